@@ -1,0 +1,72 @@
+"""The `opweave-gen` command."""
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from . import plan
+from .diagnostics import RegistryError
+from .model import Registry
+from .registry import read_registry
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        options.run(read_registry(options.registry), options)
+    except RegistryError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"opweave-gen: error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="opweave-gen", description="Opweave's generator.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    check = commands.add_parser("check", help="report every error in a registry")
+    check.set_defaults(run=_check)
+    generate = commands.add_parser("generate", help="write the generated files")
+    generate.set_defaults(run=_generate)
+    generate.add_argument("--output", type=Path, required=True, metavar="FOLDER")
+    listing = commands.add_parser("plan", help="list the build's files, for Meson")
+    listing.set_defaults(run=_plan)
+
+    for command in (check, generate, listing):
+        command.add_argument("registry", type=Path, metavar="FILE")
+    for command in (generate, listing):
+        command.add_argument(
+            "--targets",
+            type=lambda text: tuple(text.split(",")),
+            default=plan.Build().targets,
+            help="instruction sets and 'cuda', with commas between (default: portable)",
+        )
+    return parser
+
+
+def _check(registry: Registry, options: argparse.Namespace) -> None:
+    print(f"{options.registry}: {len(registry.operators)} operators, no errors")
+
+
+def _generate(registry: Registry, options: argparse.Namespace) -> None:
+    from . import emit  # importing Jinja2 would double the time of the other commands
+
+    emit.write(emit.render(registry, plan.Build(options.targets)), options.output)
+
+
+def _plan(registry: Registry, options: argparse.Namespace) -> None:
+    for row in _plan_rows(registry, plan.Build(options.targets)):
+        print(*row, sep="\t")
+
+
+def _plan_rows(registry: Registry, build: plan.Build) -> Iterator[tuple[str, str, Path | str]]:
+    package = Path(__file__).resolve().parent
+    yield from (("input", "registry", path.resolve()) for path in registry.files)
+    for pattern in ("*.py", "*.yaml", "templates/*.j2"):
+        yield from (("input", "generator", path) for path in sorted(package.glob(pattern)))
+    yield from (("output", output.role, output.name) for output in plan.outputs(registry, build))
+    yield from (("source", role, path.resolve()) for role, path in plan.sources(registry, build))

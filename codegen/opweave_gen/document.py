@@ -1,0 +1,191 @@
+"""A YAML file read as nodes, so that every value keeps its place for error messages."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from .diagnostics import Place, Report, unknown
+
+MAX_BYTES = 4 << 20
+MAX_NESTING = 32
+
+_TAG = "tag:yaml.org,2002:"
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_TABBED_INDENT = re.compile(r"(?P<dash> *-)? *\t[ \t]*")
+
+
+class Field(NamedTuple):
+    key: Node
+    value: Node
+    owner: Node  # the mapping it is written in, which may be a merged one
+
+
+Fields = dict[str, Field]
+
+
+class Document:
+    """Each accessor reports a node of the wrong form and returns an empty value for it."""
+
+    def __init__(self, path: Path, report: Report) -> None:
+        self.path = path
+        self.report = report
+        self._lines: list[str] = []
+        self._shifts: dict[int, int] = {}  # columns gained on lines whose tabs were replaced
+        self._merged: dict[int, Fields] = {}
+        self.root = self._load()
+
+    def place(self, node: Node, offset: int | None = None) -> Place:
+        """Where a node starts, or where the character at `offset` of its text was written."""
+        line, column = node.start_mark.line, node.start_mark.column
+        column -= self._shifts.get(line, 0)
+        if offset is None:
+            return self._at(line, column)
+        if isinstance(node, ScalarNode) and node.style in ("|", ">"):
+            line, column = line + 1, 0
+        # Quoting and folding change only what lies between the visible characters.
+        found = self._at(line, column)
+        for character in "".join(node.value[: offset + 1].split()):
+            while line < len(self._lines) and character not in self._lines[line][column:]:
+                line, column = line + 1, 0
+            if line > node.end_mark.line or line == len(self._lines):
+                break
+            column = self._lines[line].index(character, column) + 1
+            found = self._at(line, column - 1)
+        return found
+
+    def error(self, node: Node, message: str, offset: int | None = None) -> None:
+        self.report.error(self.place(node, offset), message)
+
+    def items(self, node: Node, what: str) -> list[Node]:
+        if isinstance(node, SequenceNode):
+            return list(node.value)
+        self.error(node, f"{what} must be a list")
+        return []
+
+    def text(self, node: Node, what: str) -> str | None:
+        if isinstance(node, ScalarNode) and node.tag != _TAG + "null":
+            return str(node.value)
+        hint = "; quote it if it holds ': '" if isinstance(node, MappingNode) else ""
+        self.error(node, f"{what} must be text{hint}")
+        return None
+
+    def word(self, node: Node, what: str, known: Collection[str]) -> str | None:
+        word = self.text(node, f"a {what}")
+        if word is None or word in known:
+            return word
+        self.error(node, unknown(what, word, known))
+        return None
+
+    def boolean(self, node: Node, what: str) -> bool | None:
+        spellings = yaml.SafeLoader.bool_values
+        if node.tag == _TAG + "bool" and str(node.value).lower() in spellings:
+            return spellings[node.value.lower()]
+        found = f", not '{node.value}'" if isinstance(node, ScalarNode) and node.value else ""
+        if isinstance(node, ScalarNode) and node.value.lower() in spellings:
+            found = ", without quotes"
+        self.error(node, f"{what} must be true or false{found}")
+        return None
+
+    def fields(self, node: Node, what: str, known: Collection[str] | None = None) -> Fields:
+        """A mapping's keys, merged ones first so that its own come later and win."""
+        fields = self._merge(node, what, depth=0)
+        for name, field in fields.items():
+            if known is not None and name not in known:
+                self.error(field.key, unknown("key", name, known))
+        return {name: field for name, field in fields.items() if known is None or name in known}
+
+    def _merge(self, node: Node, what: str, depth: int) -> Fields:
+        if not isinstance(node, MappingNode):
+            self.error(node, f"{what} must be a mapping of keys to values")
+            return {}
+        if id(node) in self._merged:
+            return self._merged[id(node)]
+        if depth > MAX_NESTING:
+            self.error(node, f"merges are nested more than {MAX_NESTING} deep")
+            return {}
+        self._merged[id(node)] = {}  # a mapping may merge itself
+        inherited: Fields = {}
+        own: Fields = {}
+        for key, value in node.value:
+            if key.tag == _TAG + "merge":
+                for parent in reversed(value.value if isinstance(value, SequenceNode) else [value]):
+                    inherited |= self._merge(parent, "what '<<' merges", depth + 1)
+            elif (name := self.text(key, "a key")) in own:
+                first = self.place(own[str(name)].key).line
+                self.error(key, f"repeated key '{name}' (first on line {first})")
+            elif name is not None:
+                own[name] = Field(key, value, node)
+        merged = {name: field for name, field in inherited.items() if name not in own} | own
+        self._merged[id(node)] = merged
+        return merged
+
+    def _at(self, line: int, column: int) -> Place:
+        text = self._lines[line] if line < len(self._lines) else ""
+        return Place(str(self.path), line + 1, column + 1, text)
+
+    def _load(self) -> Node | None:
+        try:
+            if self.path.stat().st_size > MAX_BYTES:
+                self.report.error(self._at(0, 0), f"the file is larger than {MAX_BYTES >> 20} MiB")
+                return None
+            text = self.path.read_text(encoding="utf-8-sig")
+        except OSError as error:
+            self.report.error(self._at(0, 0), f"cannot read the file: {error.strerror}")
+            return None
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start)
+            self.report.error(self._at(line, 0), "the file is not UTF-8; save it as UTF-8")
+            return None
+        self._lines = _LINE_BREAK.split(text)
+        try:
+            return self._compose(text)
+        except yaml.YAMLError as error:
+            if (untabbed := self._report_tabs()) == self._lines:
+                self._report_syntax(error, text)
+                return None
+        try:
+            return self._compose("\n".join(untabbed))
+        except yaml.YAMLError:
+            return None  # the guess at what the tabs stood for was wrong
+
+    def _compose(self, text: str) -> Node | None:
+        # libyaml's composer recurses without a limit, so the depth is measured first.
+        depth = 0
+        for event in yaml.parse(text, yaml.CSafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING:
+                where = self._at(event.start_mark.line, event.start_mark.column)
+                self.report.error(where, f"nested more than {MAX_NESTING} deep")
+                return None
+        root: Node | None = yaml.compose(text, yaml.CSafeLoader)
+        if root is None:
+            self.report.error(self._at(0, 0), "the file is empty")
+        return root
+
+    def _report_tabs(self) -> list[str]:
+        """Reports tabs that indent, and returns the lines with spaces in their place."""
+        lines = list(self._lines)
+        for number, line in enumerate(lines):
+            if indent := _TABBED_INDENT.match(line):
+                self.report.error(self._at(number, line.index("\t")), "a tab; indent with spaces")
+                lines[number] = f"{indent['dash'] or ' '} {line[indent.end() :]}"
+                self._shifts[number] = len(lines[number]) - len(line)
+        return lines
+
+    def _report_syntax(self, error: yaml.YAMLError, text: str) -> None:
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+            place = self._at(error.problem_mark.line, error.problem_mark.column)
+            message = str(error.problem)
+            if error.context and error.context_mark:
+                message += f" ({error.context}, line {error.context_mark.line + 1})"
+        else:
+            before = text.encode()[: getattr(error, "position", 0)].decode(errors="ignore")
+            lines = _LINE_BREAK.split(before)
+            place = self._at(len(lines) - 1, len(lines[-1]))
+            message = str(getattr(error, "reason", error))
+        self.report.error(place, f"not valid YAML: {message}")

@@ -1,0 +1,70 @@
+"""Renders the templates, and writes the files whose text changed."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+
+from . import c_forms, c_text, defaults, plan
+from .dtypes import DTYPES
+from .entry_points import EntryPoints
+from .model import BACKENDS, Registry
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render(registry: Registry, build: plan.Build) -> dict[str, str]:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        c_string=c_text.string,
+        identifier=c_text.identifier,
+        wrapped=c_text.wrapped,
+        markdown=_markdown_text,
+    )
+    environment.globals.update(
+        registry=registry,
+        build=build,
+        BACKENDS=BACKENDS,
+        DTYPES=DTYPES,
+        EntryPoints=EntryPoints,
+        c_forms=c_forms,
+        comment=c_text.comment,
+        default_initialiser=defaults.initialiser,
+    )
+    return {
+        output.name: environment.get_template(f"{output.template}.j2").render(output.context)
+        for output in plan.outputs(registry, build)
+    }
+
+
+def write(files: Mapping[str, str], folder: Path) -> None:
+    """Unchanged files keep their times, so that the build leaves them alone.
+
+    All are staged before any is replaced: a full disk leaves the old set whole.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    staged: dict[Path, Path] = {}
+    try:
+        for name, text in files.items():
+            path, data = folder / name, text.encode()
+            if not path.exists() or path.read_bytes() != data:
+                staged[path] = folder / f".{name}.new"
+                staged[path].write_bytes(data)
+        for path, draft in staged.items():
+            draft.replace(path)
+    finally:
+        for draft in staged.values():
+            draft.unlink(missing_ok=True)
+
+
+def _markdown_text(text: str) -> str:
+    """Escapes what Markdown would take for markup, except in `code`."""
+    pattern = r"(`[^`\n]+`)|[\\*_<>\[\]|#`]"
+    return re.sub(pattern, lambda match: match[1] or "\\" + match[0], text)

@@ -1,0 +1,97 @@
+"""Reads each family's kernels.yaml: what its kernels can serve, and from which sources."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .diagnostics import Report
+from .document import Document, Field, Fields
+from .dtypes import KINDS
+from .model import BACKENDS, SPECIALISATIONS, Family, Kernel
+from .signatures import read_signature
+
+_TRAITS = ("shape_only", "pointwise", "crosses_devices")
+_SHARED_KEYS = ("kinds", "backends", *_TRAITS)  # a family's value is its kernels' default
+_FAMILY_KEYS = ("specialised_on", "sources", "uses", "kernels", *_SHARED_KEYS)
+_KERNEL_KEYS = ("signature", *_SHARED_KEYS)
+
+
+@dataclass
+class Catalogue:
+    families: dict[str, Family] = field(default_factory=dict)
+    kernels: dict[str, Kernel] = field(default_factory=dict)
+    broken: set[str] = field(default_factory=set)  # kernels whose errors are already reported
+    files: list[Path] = field(default_factory=list)
+
+
+def read_catalogue(roots: Sequence[Path], report: Report) -> Catalogue:
+    """Of two families with one name, that under the earlier root is taken."""
+    paths = {
+        path.parent.name: path for root in reversed(roots) for path in root.glob("*/kernels.yaml")
+    }
+    catalogue = Catalogue()
+    for name, path in sorted(paths.items()):
+        catalogue.files.append(path)
+        document = Document(path, report)
+        if document.root is None:
+            continue
+        fields = document.fields(document.root, "kernels.yaml", _FAMILY_KEYS)
+        family = catalogue.families[name] = _family(document, fields, paths)
+        if "kernels" in fields:
+            shared = {key: fields[key] for key in _SHARED_KEYS if key in fields}
+            for entry in document.fields(fields["kernels"].value, "'kernels'").values():
+                _add_kernel(catalogue, document, family, shared, entry)
+    return catalogue
+
+
+def _family(document: Document, fields: Fields, names: Collection[str]) -> Family:
+    folder = document.path.parent
+    specialised_on = None
+    if "specialised_on" in fields:
+        node = fields["specialised_on"].value
+        specialised_on = document.word(node, "specialisation", SPECIALISATIONS)
+    sources = {}
+    if "sources" in fields:
+        lists = document.fields(fields["sources"].value, "'sources'", ("shared", *BACKENDS))
+        sources = {role: _words(document, lists, role, "source file") for role in lists}
+    uses = _words(document, fields, "uses", "family", names)
+    return Family(folder.name, folder, specialised_on or "nothing", sources, uses)
+
+
+def _add_kernel(
+    catalogue: Catalogue, document: Document, family: Family, shared: Fields, entry: Field
+) -> None:
+    name = entry.key.value
+    catalogue.broken.add(path := f"{family.name}/{name}")
+    fields = shared | document.fields(entry.value, "a kernel", _KERNEL_KEYS)
+    if "signature" not in fields:
+        document.error(entry.key, f"kernel '{name}' has no 'signature'")
+        return
+    signature, is_sound = read_signature(document, fields["signature"].value, name)
+    if signature is None or not is_sound:
+        return
+    traits = {
+        key: key in fields and bool(document.boolean(fields[key].value, f"'{key}'"))
+        for key in _TRAITS
+    }
+    with_sources = tuple(backend for backend in BACKENDS if backend in family.sources)
+    backends = _words(document, fields, "backends", "backend", BACKENDS) or (
+        BACKENDS if traits["shape_only"] else with_sources
+    )
+    kinds = _words(document, fields, "kinds", "kind", KINDS) or KINDS
+    for other in catalogue.kernels.values():
+        if other.name == name:
+            document.error(entry.key, f"kernel name '{name}' is taken by '{other.path}'")
+    catalogue.kernels[path] = Kernel(family, signature, kinds, backends, **traits)
+    catalogue.broken.remove(path)
+
+
+def _words(
+    document: Document, fields: Fields, key: str, what: str, known: Collection[str] | None = None
+) -> tuple[str, ...]:
+    nodes = document.items(fields[key].value, f"'{key}'") if key in fields else []
+    words = (
+        document.text(node, f"a {what}") if known is None else document.word(node, what, known)
+        for node in nodes
+    )
+    return tuple(filter(None, words))

@@ -1,0 +1,107 @@
+"""The checked registry: what the emitters work from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .dtypes import Dtype, of_kinds
+from .schema import Argument, Schema
+
+BACKENDS = ("cpu", "cuda")
+SPECIALISATIONS = ("nothing", "size", "key")
+
+
+@dataclass(frozen=True, order=True)
+class Variant:
+    """One instantiation of a family's sources, which the dtypes of one width share."""
+
+    width: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Family:
+    """A folder of kernels, as its kernels.yaml describes it."""
+
+    name: str
+    folder: Path
+    specialised_on: str
+    sources: Mapping[str, tuple[str, ...]]  # under "shared" and each backend
+    uses: tuple[str, ...]
+
+    def variant(self, dtype: Dtype) -> Variant | None:
+        if self.specialised_on == "nothing":
+            return None
+        number = dtype.size * 8 if self.specialised_on == "key" else dtype.size
+        return Variant(dtype.size, f"{self.specialised_on}{number}")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    family: Family
+    signature: Schema
+    kinds: tuple[str, ...]
+    backends: tuple[str, ...]
+    shape_only: bool  # the shape rule does it all, as for a view
+    pointwise: bool  # an output may be exactly an input
+    crosses_devices: bool
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
+
+    @property
+    def path(self) -> str:
+        return f"{self.family.name}/{self.name}"
+
+    @property
+    def dtypes(self) -> tuple[Dtype, ...]:
+        return of_kinds(*self.kinds)
+
+    def symbol(self, dtype: Dtype, target: str) -> str:
+        """Its function for a dtype, on an instruction set or "cuda". Matches OWK_KERNEL."""
+        variant = self.family.variant(dtype)
+        return "_".join(["owk_kernel", self.name, *([variant.name] if variant else []), target])
+
+
+@dataclass(frozen=True)
+class Operator:
+    schema: Schema
+    cname: str
+    doc: str
+    kernel: Kernel
+    dispatch: Argument  # its dtype picks the cell
+    dtypes: Mapping[str, tuple[Dtype, ...]]  # under each backend
+
+    @property
+    def name(self) -> str:
+        return self.schema.name
+
+    @property
+    def stem(self) -> str:
+        return self.cname.removeprefix("ow_")
+
+    @property
+    def has_out(self) -> bool:
+        return has_out_form(self.schema)
+
+    def cells(self, target: str) -> dict[Dtype, str]:
+        """The kernel function of each dtype that it offers on an instruction set or "cuda"."""
+        return {d: self.kernel.symbol(d, target) for d in self.dtypes[backend_of(target)]}
+
+
+@dataclass(frozen=True)
+class Registry:
+    operators: tuple[Operator, ...]
+    families: Mapping[str, Family]
+    kernels: Mapping[str, Kernel]  # under "family/name"
+    files: tuple[Path, ...]  # all that was read
+
+
+def backend_of(target: str) -> str:
+    return "cuda" if target == "cuda" else "cpu"
+
+
+def has_out_form(schema: Schema) -> bool:
+    """Whether every result is a fresh tensor, which a caller could supply."""
+    return bool(schema.results) and all(str(result.type) == "Tensor" for result in schema.results)

@@ -1,0 +1,141 @@
+"""Reads ops.yaml into the model, or raises all of its errors at once."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from yaml import MappingNode, Node
+
+from . import cells
+from .c_names import RUNTIME_NAMES, default_cname
+from .diagnostics import Report, unknown
+from .document import Document, Fields
+from .families import Catalogue, read_catalogue
+from .model import BACKENDS, Kernel, Operator, Registry, has_out_form
+from .schema import Argument, Schema
+from .schema_parser import Problem
+from .signatures import read_signature
+
+_KEYS = ("func", "doc", "kernel", "cname", "dispatch", *BACKENDS)
+_PACKAGE = Path(__file__).resolve().parent
+# An installed package carries the kernels.yaml files; in a checkout they are two folders up.
+_BUILT_IN_KERNELS = (_PACKAGE / "kernels", _PACKAGE.parent.parent / "kernels")
+
+
+def read_registry(path: Path) -> Registry:
+    """Kernels are looked for in `kernels/` beside the file, then among the built-in ones."""
+    report = Report()
+    document = Document(path, report)
+    catalogue = read_catalogue([path.parent / "kernels", *_BUILT_IN_KERNELS], report)
+    reader = _EntryReader(document, catalogue)
+    entries = document.items(document.root, "the registry") if document.root else []
+    operators = tuple(filter(None, map(reader.read, entries)))
+    report.raise_errors()
+    return Registry(operators, catalogue.families, catalogue.kernels, (path, *catalogue.files))
+
+
+class _EntryReader:
+    def __init__(self, document: Document, catalogue: Catalogue) -> None:
+        self._document = document
+        self._catalogue = catalogue
+        self._lines: dict[str, int] = {}  # of the operators so far
+        self._owners = dict.fromkeys(RUNTIME_NAMES, "the runtime")  # of the C names so far
+
+    def read(self, entry: Node) -> Operator | None:
+        document = self._document
+        fields = document.fields(entry, "an entry")
+        self._check_keys(entry, fields)
+        kernel = self._kernel(fields)
+        dtypes = {name: cells.read_dtypes(document, fields, name, kernel) for name in BACKENDS}
+        doc = document.text(fields["doc"].value, "'doc'") if "doc" in fields else None
+        if "func" not in fields:
+            return None
+        func = fields["func"].value
+        schema, is_sound = read_signature(document, func)
+        if schema is None or self._is_repeated(schema, func):
+            return None
+        cname = self._cname(fields, schema)
+        if not is_sound:
+            return None
+        dispatch = self._dispatch(fields, schema)
+        if kernel is None or dispatch is None:
+            return None
+        for offset, message in _mismatches(schema, kernel):
+            document.error(func, message, offset)
+        return Operator(schema, cname, (doc or "").strip(), kernel, dispatch, dtypes)
+
+    def _check_keys(self, entry: Node, fields: Fields) -> None:
+        strays = [name for name in fields if name not in _KEYS and not cells.is_flag(name)]
+        messages = [unknown("key", name, [*_KEYS, *cells.FLAGS]) for name in strays]
+        for name, message in zip(strays, messages, strict=True):
+            self._document.error(fields[name].key, message)
+        for required in ("func", "kernel"):
+            is_misspelt = any(message.endswith(f"'{required}'?") for message in messages)
+            if required not in fields and not is_misspelt and isinstance(entry, MappingNode):
+                self._document.error(entry, f"the entry has no '{required}'")
+
+    def _kernel(self, fields: Fields) -> Kernel | None:
+        if "kernel" not in fields:
+            return None
+        known = [*self._catalogue.kernels, *self._catalogue.broken]
+        path = self._document.word(fields["kernel"].value, "kernel", known)
+        return self._catalogue.kernels.get(path or "")
+
+    def _is_repeated(self, schema: Schema, func: Node) -> bool:
+        if first := self._lines.get(schema.name):
+            message = f"repeated operator '{schema.name}' (first on line {first})"
+            self._document.error(func, message)
+            return True
+        self._lines[schema.name] = self._document.place(func).line
+        return False
+
+    def _cname(self, fields: Fields, schema: Schema) -> str:
+        node, cname = fields["func"].value, default_cname(schema)
+        if "cname" in fields:
+            node = fields["cname"].value
+            given = self._document.text(node, "'cname'") or cname
+            cname = "ow_" + given.removeprefix("ow_")
+            if not re.fullmatch(r"ow_[a-z0-9_]+", cname):
+                message = f"cname '{given}' must be lower-case letters, digits and underscores"
+                self._document.error(node, message)
+        for name in [cname, f"{cname}_out"] if has_out_form(schema) else [cname]:
+            if name in self._owners:
+                message = f"C name '{name}' is taken by {self._owners[name]}; set another 'cname'"
+                self._document.error(node, message)
+                break
+            self._owners[name] = f"'{schema.name}'"
+        return cname
+
+    def _dispatch(self, fields: Fields, schema: Schema) -> Argument | None:
+        arguments = schema.arguments
+        tensors = [a for a in arguments if a.type.meaning == "Tensor" and not a.type.optional]
+        choices = tensors + [a for a in arguments if a.type.meaning == "ScalarType"]
+        if "dispatch" in fields:
+            by_name = {argument.name: argument for argument in choices}
+            node = fields["dispatch"].value
+            return by_name.get(self._document.word(node, "tensor or dtype argument", by_name) or "")
+        if not choices:
+            message = f"'{schema.name}' has no Tensor or ScalarType argument to take a dtype from"
+            self._document.error(fields["func"].value, message)
+        return choices[0] if choices else None
+
+
+def _mismatches(schema: Schema, kernel: Kernel) -> Iterator[Problem]:
+    """An operator's arguments are its kernel's, by name; their order and defaults are its own."""
+    subject = f"kernel '{kernel.path}'"
+    missing = {argument.name: argument for argument in kernel.signature.arguments}
+    strays = [argument for argument in schema.arguments if argument.name not in missing]
+    for argument in schema.arguments:
+        wanted = missing.pop(argument.name, None)
+        if wanted and wanted.type.plain != argument.type.plain:
+            yield Problem(argument.offset, f"{subject} takes '{wanted}', not '{argument.type}'")
+    for argument in strays:
+        yield Problem(
+            argument.name_offset, f"{subject}: {unknown('argument', argument.name, missing)}"
+        )
+    if missing and not strays:
+        yield Problem(0, f"{subject} also takes '{', '.join(map(str, missing.values()))}'")
+    results = [result.type.plain for result in kernel.signature.results]
+    if results != [result.type.plain for result in schema.results]:
+        offset = schema.results[0].offset if schema.results else 0
+        yield Problem(offset, f"{subject} returns ({', '.join(map(str, results))})")
