@@ -1,0 +1,41 @@
+/* What every internal file needs. Internal names start with owk_, and are never exported. */
+#pragma once
+
+/* Not opweave.h: an edit to the registry must not recompile the runtime and the kernels. */
+#include <opweave/opweave_call.h>
+#include <opweave/opweave_runtime.h>
+#include <opweave/opweave_tensor.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+#ifdef __cplusplus
+#define OWK_BEGIN_C extern "C" {
+#define OWK_END_C }
+#else
+#define OWK_BEGIN_C
+#define OWK_END_C
+#endif
+
+/* Always inlined, so that constant arguments specialise it. CUDA kernels may call it too. */
+#ifdef __CUDACC__
+#define OWK_INLINE static __host__ __device__ __forceinline__
+#else
+#define OWK_INLINE static inline __attribute__((always_inline))
+#endif
+
+#define OWK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns from the calling function if `step` fails. */
+#define OWK_TRY(step)                                                                              \
+    do {                                                                                           \
+        const ow_status owk_tried = (step);                                                        \
+        if (owk_tried != OW_OK)                                                                    \
+            return owk_tried;                                                                      \
+    } while (0)
+
+OWK_INLINE int64_t owk_min(int64_t a, int64_t b) { return a < b ? a : b; }
+OWK_INLINE int64_t owk_max(int64_t a, int64_t b) { return a > b ? a : b; }
+OWK_INLINE int64_t owk_abs(int64_t a) { return a < 0 ? -a : a; }
+OWK_INLINE int64_t owk_ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+OWK_INLINE int64_t owk_round_up(int64_t a, int64_t b) { return owk_ceil_div(a, b) * b; }

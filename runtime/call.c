@@ -1,0 +1,127 @@
+#include "runtime/call.h"
+
+#include "runtime/cuda.h"
+#include "runtime/error.h"
+
+static const char *const backend_names[OWK_BACKEND_COUNT] = {"cpu", "cuda"};
+
+/* What the arguments say of the call, gathered in one walk over them. */
+typedef struct survey {
+    const char *placed_by; /* the argument that gave the call its device */
+    const ow_tensor *first_tensor;
+} survey;
+
+/* All arguments are on one device, except in a copy, which runs on the first that is no CPU. */
+static ow_status place(owk_call *call, survey *found, const char *name, ow_device device) {
+    if (!found->placed_by || (call->op->crosses_devices && owk_is_cpu(call->device))) {
+        call->device = device;
+        found->placed_by = name;
+    } else if (!owk_same_device(device, call->device) && !call->op->crosses_devices) {
+        return owk_fail(OW_ERROR_DEVICE, "%s is on %s, but %s is on %s", name,
+                        owk_device_text(device).text, found->placed_by,
+                        owk_device_text(call->device).text);
+    }
+    return OW_OK;
+}
+
+static ow_status survey_argument(owk_call *call, const owk_parameter *parameter, survey *found) {
+    const void *value = owk_argument(call->args, parameter);
+    if (!value)
+        return OW_OK;
+    OWK_TRY(owk_check_argument(&parameter->info, value));
+    if (parameter->info.type == OW_TYPE_DEVICE)
+        return place(call, found, parameter->info.name, *(const ow_device *)value);
+    const ow_tensors tensors = owk_tensors_in(call->args, parameter);
+    for (size_t i = 0; i < tensors.size; i++) {
+        if (!tensors.data[i])
+            continue;
+        OWK_TRY(place(call, found, parameter->info.name, owk_device(tensors.data[i])));
+        if (!found->first_tensor)
+            found->first_tensor = tensors.data[i];
+    }
+    return OW_OK;
+}
+
+/* Where the named argument is None or empty, the first tensor decides; failing that, float32. */
+static ow_dtype dispatch_dtype(const owk_call *call, const ow_tensor *first_tensor) {
+    const owk_parameter *parameter = &call->op->parameters[call->op->dispatch_parameter];
+    const ow_tensors tensors = owk_tensors_in(call->args, parameter);
+    if (tensors.size && tensors.data[0])
+        return tensors.data[0]->dtype;
+    if (parameter->info.type == OW_TYPE_DTYPE) {
+        const ow_dtype requested = *(const ow_dtype *)owk_argument(call->args, parameter);
+        if (requested != OW_DTYPE_NONE)
+            return requested;
+    }
+    return first_tensor ? first_tensor->dtype : OW_FLOAT32;
+}
+
+static ow_status refuse_cell(const owk_call *call) {
+    const ow_operator *op = call->op;
+    const char *dtype = ow_dtype_name(call->dtype), *backend = backend_names[call->device.type];
+    owk_text offered = {""}, remedy = {""};
+    for (size_t i = 0; i < ow_dtype_count(); i++)
+        if (owk_set_has(op->offered[call->device.type], ow_dtype_at(i)))
+            owk_append(&offered, "%s%s", offered.text[0] ? ", " : "",
+                       ow_dtype_name(ow_dtype_at(i)));
+    if (owk_set_has(op->servable[call->device.type], call->dtype))
+        owk_append(&remedy, "To add it, put `%s_%s: true` under %s in ops.yaml and rebuild.",
+                   backend, dtype, op->name);
+    else
+        owk_append(&remedy, "Its kernel cannot serve %s there.", dtype);
+    return owk_fail(OW_ERROR_UNSUPPORTED, "%s is not supported on %s (supported: %s). %s", dtype,
+                    backend, offered.text[0] ? offered.text : "nothing", remedy.text);
+}
+
+ow_status owk_call_begin(owk_call *call, const ow_operator *op, const void *args,
+                         ow_tensor *const *given) {
+    call->op = op;
+    call->args = args;
+    call->given = given;
+    call->device = (ow_device){OW_DEVICE_CPU, 0};
+    call->stream = NULL;
+    call->scratch = NULL;
+    call->previous_cuda_device = -1;
+    for (size_t i = 0; i < op->result_count; i++)
+        call->results[i] = (ow_value){.type = op->results[i].type};
+
+    const owk_settings *settings = owk_get_settings();
+    if (settings->problem[0])
+        return owk_fail(OW_ERROR_ARGUMENT, "%s", settings->problem);
+    survey found = {NULL, NULL};
+    for (size_t i = 0; i < op->parameter_count; i++)
+        OWK_TRY(survey_argument(call, &op->parameters[i], &found));
+    if (!found.placed_by && given && given[0])
+        call->device = owk_device(given[0]);
+
+    call->dtype = dispatch_dtype(call, found.first_tensor);
+    if (!owk_set_has(op->offered[call->device.type], call->dtype))
+        return refuse_cell(call);
+    call->target = owk_is_cpu(call->device) ? settings->isa : OWK_TARGET_CUDA;
+    if (owk_is_cpu(call->device))
+        return OW_OK;
+    call->stream = ow_stream_get(call->device);
+    return owk_cuda_enter(call->device.index, &call->previous_cuda_device);
+}
+
+ow_status owk_call_end(owk_call *call, ow_status status, ow_value *results) {
+    for (size_t i = 0; i < call->op->result_count; i++) {
+        if (status != OW_OK || !results)
+            ow_value_release(&call->results[i]);
+        if (results)
+            results[i] = call->results[i];
+    }
+    if (call->scratch)
+        owk_scratch_return(call->scratch);
+    if (call->previous_cuda_device >= 0)
+        owk_cuda_leave(call->previous_cuda_device);
+    return status == OW_OK ? OW_OK : owk_blame(call->op->name, status);
+}
+
+void *owk_scratch_on(owk_call *call, ow_device device, int64_t size) {
+    if (owk_scratch_take((size_t)size, device, &call->scratch) != OW_OK)
+        return NULL;
+    return call->scratch->memory.data;
+}
+
+void *owk_scratch(owk_call *call, int64_t size) { return owk_scratch_on(call, call->device, size); }

@@ -1,0 +1,116 @@
+/* Binds tagged arguments to an operator's parameters, as Python does, and calls it. */
+#include "runtime/convert.h"
+#include "runtime/error.h"
+
+typedef struct binding {
+    const ow_value *values[OWK_MAX_ARGUMENTS];
+    const ow_value *out;
+    owk_converted rooms[OWK_MAX_ARGUMENTS];
+    ow_scalar args[OWK_MAX_ARGUMENTS]; /* room for the kernel's struct: no C form is larger */
+    ow_tensor *outputs[OWK_MAX_RESULTS];
+} binding;
+
+static ow_status bind_positional(const ow_operator *op, const ow_value *arguments, size_t count,
+                                 binding *bound) {
+    size_t most = 0;
+    for (size_t i = 0; i < op->parameter_count; i++) {
+        bound->values[i] = i < count ? &arguments[i] : NULL;
+        most += !op->parameters[i].info.is_keyword_only;
+    }
+    bound->out = NULL;
+    if (count > most)
+        return owk_fail(OW_ERROR_TYPE, "takes at most %zu positional arguments, not %zu", most,
+                        count);
+    return OW_OK;
+}
+
+static ow_status bind_keyword(const ow_operator *op, const ow_keyword *keyword, binding *bound) {
+    if (!keyword->name)
+        return owk_fail(OW_ERROR_ARGUMENT, "a keyword's name is NULL");
+    const ow_value **slot = op->has_out && strcmp(keyword->name, "out") == 0 ? &bound->out : NULL;
+    for (size_t i = 0; i < op->parameter_count; i++)
+        if (strcmp(keyword->name, op->parameters[i].info.name) == 0)
+            slot = &bound->values[i];
+    if (!slot)
+        return owk_fail(OW_ERROR_TYPE, "has no argument named '%s'; its schema is %s",
+                        keyword->name, op->schema);
+    if (*slot)
+        return owk_fail(OW_ERROR_TYPE, "%s is given twice", keyword->name);
+    *slot = &keyword->value;
+    return OW_OK;
+}
+
+static ow_status bind_outputs(const ow_operator *op, binding *bound) {
+    const ow_value *out = bound->out;
+    ow_tensors tensors = {NULL, 0};
+    if (out->type == OW_TYPE_TENSOR)
+        tensors = (ow_tensors){(const ow_tensor *const *)&out->as.tensor, 1};
+    else if (out->type == OW_TYPE_TENSORS && out->as.tensors.data)
+        tensors = out->as.tensors;
+    if (tensors.size != op->result_count)
+        return owk_fail(OW_ERROR_TYPE, "out must hold %zu tensor%s, not %zu", op->result_count,
+                        op->result_count == 1 ? "" : "s", tensors.size);
+    for (size_t i = 0; i < tensors.size; i++)
+        bound->outputs[i] = (ow_tensor *)tensors.data[i];
+    return OW_OK;
+}
+
+static ow_status bind(const ow_operator *op, const ow_value *arguments, size_t argument_count,
+                      const ow_keyword *keywords, size_t keyword_count, binding *bound) {
+    if ((argument_count && !arguments) || (keyword_count && !keywords))
+        return owk_fail(OW_ERROR_ARGUMENT, "arguments or keywords are counted, but NULL");
+    OWK_TRY(bind_positional(op, arguments, argument_count, bound));
+    for (size_t i = 0; i < keyword_count; i++)
+        OWK_TRY(bind_keyword(op, &keywords[i], bound));
+    for (size_t i = 0; i < op->parameter_count; i++) {
+        const owk_parameter *parameter = &op->parameters[i];
+        const ow_value *value = bound->values[i] ? bound->values[i] : parameter->info.default_value;
+        if (!value)
+            return owk_fail(OW_ERROR_TYPE, "%s is missing; the schema is %s", parameter->info.name,
+                            op->schema);
+        OWK_TRY(owk_convert(parameter, value, &bound->rooms[i], bound->args));
+    }
+    if (bound->out && bound->out->type == OW_TYPE_NONE)
+        bound->out = NULL;
+    return bound->out ? bind_outputs(op, bound) : OW_OK;
+}
+
+/* Results are written last, so that one may take the place of an argument. */
+static ow_status deliver(ow_status status, ow_value *made, size_t count, ow_value *results,
+                         size_t capacity) {
+    const size_t kept = status == OW_OK ? count : 0;
+    if (!results)
+        capacity = 0;
+    for (size_t i = 0; i < capacity; i++)
+        results[i] = i < kept ? made[i] : ow_value_none();
+    for (size_t i = capacity; i < kept; i++)
+        ow_value_release(&made[i]);
+    return status;
+}
+
+ow_status ow_operator_call(const ow_operator *op, const ow_value *arguments, size_t argument_count,
+                           const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                           size_t result_capacity) {
+    if (!op)
+        return deliver(owk_fail(OW_ERROR_ARGUMENT, "the operator is NULL"), NULL, 0, results,
+                       result_capacity);
+    binding bound;
+    ow_value made[OWK_MAX_RESULTS];
+    ow_status status = bind(op, arguments, argument_count, keywords, keyword_count, &bound);
+    if (status == OW_OK)
+        status = op->run(bound.args, bound.out ? bound.outputs : NULL, made);
+    else
+        owk_blame(op->name, status);
+    return deliver(status, made, op->result_count, results, result_capacity);
+}
+
+ow_status ow_call(const char *name, const ow_value *arguments, size_t argument_count,
+                  const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                  size_t result_capacity) {
+    const ow_operator *op;
+    const ow_status status = ow_operator_find(name, &op);
+    if (status != OW_OK)
+        return deliver(status, NULL, 0, results, result_capacity);
+    return ow_operator_call(op, arguments, argument_count, keywords, keyword_count, results,
+                            result_capacity);
+}

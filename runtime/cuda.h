@@ -1,0 +1,24 @@
+/* The runtime's one seam to CUDA. Other functions get only indices that owk_cuda_check passed. */
+#pragma once
+
+#include "runtime/base.h"
+
+OWK_BEGIN_C
+
+int32_t owk_cuda_count(void);
+ow_status owk_cuda_check(int32_t index);
+
+/* Makes a device the thread's current one for the length of a call. */
+ow_status owk_cuda_enter(int32_t index, int32_t *previous);
+void owk_cuda_leave(int32_t previous);
+
+void *owk_cuda_allocate(size_t size, int32_t index, ow_stream stream);
+void owk_cuda_release(void *block, int32_t index, ow_stream stream);
+
+ow_status owk_cuda_copy(void *to, ow_device to_device, const void *from, ow_device from_device,
+                        size_t size);
+ow_status owk_cuda_zero(void *to, int32_t index, size_t size);
+ow_status owk_cuda_synchronize(int32_t index, ow_stream stream);
+ow_status owk_cuda_order(int32_t index, ow_stream first, ow_stream then);
+
+OWK_END_C

@@ -1,0 +1,47 @@
+runtime_args = ['-DOWK_VERSION="@0@"'.format(meson.project_version())]
+foreach isa : isa_args.keys()
+  runtime_args += '-DOWK_HAS_' + isa.to_upper()
+endforeach
+
+runtime_lib = static_library(
+  'runtime',
+  'argument.c',
+  'call.c',
+  'call_by_name.c',
+  'convert.c',
+  'cuda_absent.c',
+  'device.c',
+  'dlpack.c',
+  'dtype.c',
+  'error.c',
+  'geometry.c',
+  'loop.c',
+  'memory.c',
+  'operator.c',
+  'output.c',
+  'overlap.c',
+  'pool.c',
+  'scalar.c',
+  'scratch.c',
+  'settings.c',
+  'storage.c',
+  'tensor.c',
+  'tensor_access.c',
+  'tensor_list.c',
+  'value.c',
+  generated_headers,
+  c_args: runtime_args,
+  include_directories: internal_include,
+  implicit_include_directories: false, # error.h and memory.h here must not hide libc's
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+install_headers(
+  'include/opweave/opweave.h',
+  'include/opweave/opweave_call.h',
+  'include/opweave/opweave_runtime.h',
+  'include/opweave/opweave_tensor.h',
+  'include/opweave/opweave_types.h',
+  subdir: 'opweave',
+)

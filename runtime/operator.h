@@ -1,0 +1,61 @@
+/* How generated code describes an operator to the runtime. */
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/dtype.h"
+
+OWK_BEGIN_C
+
+/* The generator refuses a signature beyond these. */
+#define OWK_MAX_ARGUMENTS 32
+#define OWK_MAX_RESULTS 16
+#define OWK_MAX_FIXED_LENGTH 8
+
+/* An argument, and where its C form lies in the kernel's struct of arguments. */
+typedef struct owk_parameter {
+    ow_parameter info;
+    uint16_t offset;
+    bool is_pointed_to; /* an optional whose type has no None of its own */
+} owk_parameter;
+
+struct ow_operator {
+    const char *name, *schema, *doc;
+    const owk_parameter *parameters;
+    const ow_parameter *results;
+    size_t parameter_count, result_count;
+    size_t dispatch_parameter; /* whose dtype picks the cell */
+    owk_dtype_set offered[OWK_BACKEND_COUNT];
+    owk_dtype_set servable[OWK_BACKEND_COUNT]; /* what one more line in the registry could add */
+    bool has_out, is_pointwise, crosses_devices;
+    /* `outputs` are the caller's, or NULL. `results` may be NULL; after a failure they are zero. */
+    ow_status (*run)(const void *args, ow_tensor *const *outputs, ow_value *results);
+};
+
+typedef struct owk_registry {
+    const ow_operator *const *operators; /* sorted by name */
+    size_t count;
+} owk_registry;
+
+extern const owk_registry owk_built_in_registry;
+
+/* An argument's C form; NULL for a pointed-to None. */
+static inline const void *owk_argument(const void *args, const owk_parameter *parameter) {
+    const void *field = (const char *)args + parameter->offset;
+    if (parameter->is_pointed_to)
+        memcpy((void *)&field, field, sizeof field);
+    return field;
+}
+
+/* The tensors in an argument, of which a `Tensor?` or `Tensor?[]` may hold NULL. */
+static inline ow_tensors owk_tensors_in(const void *args, const owk_parameter *parameter) {
+    const void *value = owk_argument(args, parameter);
+    ow_tensors tensors = {(const ow_tensor *const *)value, parameter->info.type == OW_TYPE_TENSOR};
+    if (value && parameter->info.type == OW_TYPE_TENSORS)
+        memcpy(&tensors, value, sizeof tensors);
+    return tensors;
+}
+
+/* Refuses what is no value of its type: NULL, a list with no data, an enum out of range. */
+ow_status owk_check_argument(const ow_parameter *parameter, const void *value);
+
+OWK_END_C

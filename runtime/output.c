@@ -1,0 +1,96 @@
+#include "runtime/output.h"
+
+#include "runtime/error.h"
+#include "runtime/overlap.h"
+
+static owk_text output_name(const owk_call *call, int index) {
+    const char *name = call->op->results[index].name;
+    owk_text text = {"output"};
+    if (name[0])
+        owk_append(&text, " %s", name);
+    else if (call->op->result_count > 1)
+        owk_append(&text, " %d", index);
+    return text;
+}
+
+/* The argument that writing to `output` would spoil, if any. */
+static const char *spoiled_argument(const owk_call *call, const ow_tensor *output) {
+    for (size_t i = 0; i < call->op->parameter_count; i++) {
+        const owk_parameter *parameter = &call->op->parameters[i];
+        const ow_tensors inputs = owk_tensors_in(call->args, parameter);
+        for (size_t j = 0; j < inputs.size; j++) {
+            const ow_tensor *input = inputs.data[j];
+            if (!input || (input == output && parameter->info.is_written))
+                continue;
+            if (!(call->op->is_pointwise && owk_same_elements(input, output)) &&
+                owk_overlap(input, output))
+                return parameter->info.name;
+        }
+    }
+    return NULL;
+}
+
+static ow_status accept_for_writing(owk_call *call, int index, ow_tensor *output) {
+    if (output->storage->is_read_only)
+        return owk_fail(OW_ERROR_READ_ONLY, "%s is read-only", output_name(call, index).text);
+    if (owk_overlaps_itself(output))
+        return owk_fail(OW_ERROR_OVERLAP,
+                        "%s overlaps itself: its shape is %s and its strides are %s",
+                        output_name(call, index).text, owk_shape_text(output).text,
+                        owk_ints_text(ow_tensor_strides(output)).text);
+    const char *spoiled = spoiled_argument(call, output);
+    if (spoiled)
+        return owk_fail(OW_ERROR_OVERLAP, "%s overlaps %s", output_name(call, index).text, spoiled);
+    for (int other = 0; other < (int)call->op->result_count; other++)
+        if (call->results[other].type == OW_TYPE_TENSOR && owk_result(call, other) &&
+            owk_overlap(owk_result(call, other), output))
+            return owk_fail(OW_ERROR_OVERLAP, "%s overlaps %s", output_name(call, index).text,
+                            output_name(call, other).text);
+    owk_output_argument(call, index, output);
+    return OW_OK;
+}
+
+ow_status owk_output_as(owk_call *call, int index, ow_dtype dtype, const owk_geometry *geometry,
+                        ow_device device) {
+    ow_tensor *given = call->given ? call->given[index] : NULL;
+    if (!given)
+        return owk_tensor_allocate(dtype, geometry, device, &call->results[index].as.tensor);
+    if (given->dtype != dtype)
+        return owk_fail(OW_ERROR_TYPE, "%s is %s, but must be %s", output_name(call, index).text,
+                        ow_dtype_name(given->dtype), ow_dtype_name(dtype));
+    if (!owk_ints_equal(owk_shape(given), owk_shape_of(geometry)))
+        return owk_fail(OW_ERROR_SHAPE, "%s has shape %s, but must have %s",
+                        output_name(call, index).text, owk_shape_text(given).text,
+                        owk_ints_text(owk_shape_of(geometry)).text);
+    if (!owk_same_device(owk_device(given), device))
+        return owk_fail(OW_ERROR_DEVICE, "%s is on %s, but must be on %s",
+                        output_name(call, index).text, owk_device_text(owk_device(given)).text,
+                        owk_device_text(device).text);
+    return accept_for_writing(call, index, given);
+}
+
+ow_status owk_output(owk_call *call, int index, ow_dtype dtype, ow_ints shape) {
+    owk_geometry geometry;
+    OWK_TRY(owk_contiguous(shape, &geometry));
+    return owk_output_as(call, index, dtype, &geometry, call->device);
+}
+
+ow_status owk_output_view(owk_call *call, int index, const ow_tensor *base, ow_dtype dtype,
+                          const owk_geometry *geometry, int64_t offset) {
+    return owk_tensor_view(base->storage, dtype, geometry, base->offset + offset,
+                           &call->results[index].as.tensor);
+}
+
+ow_status owk_output_in_place(owk_call *call, int index, ow_tensor *argument) {
+    return accept_for_writing(call, index, argument);
+}
+
+void owk_output_argument(owk_call *call, int index, const ow_tensor *argument) {
+    call->results[index].as.tensor = ow_tensor_retain(argument);
+}
+
+ow_status owk_output_list(owk_call *call, int index, size_t size, ow_tensor ***items) {
+    OWK_TRY(owk_tensor_list_create(size, &call->results[index].as.tensor_list));
+    *items = call->results[index].as.tensor_list->items;
+    return OW_OK;
+}

@@ -1,0 +1,180 @@
+/* One job runs at a time. Its caller and the helpers that wake in time claim ranges from a shared
+ * counter, so a slow or missing helper delays nobody. Helpers start on first need, are forgotten
+ * in the child of a fork, and are joined when the library is unloaded. */
+#include "runtime/pool.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "runtime/error.h"
+#include "runtime/settings.h"
+
+enum {
+    BYTES_PER_WORKER = 128 << 10,
+    RANGES_PER_WORKER = 16,
+    SPIN_NANOSECONDS = 100000, /* about what it costs to wake a sleeping thread */
+};
+
+typedef struct job {
+    owk_task *task;
+    void *context;
+    int64_t count, step;
+    int workers, joined;
+    atomic_int_fast64_t next;
+} job;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t job_posted, helpers_left;
+    pthread_t helpers[OWK_MAX_THREADS];
+    int helper_count;
+    job *open_job; /* which helpers may still join */
+    bool is_busy, is_stopping;
+    atomic_uint posted, working; /* written under the lock; spinning threads read them without */
+} pool = {
+    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .job_posted = PTHREAD_COND_INITIALIZER,
+    .helpers_left = PTHREAD_COND_INITIALIZER,
+};
+
+static _Thread_local int32_t thread_cap;
+
+int32_t ow_max_threads(void) {
+    const int32_t threads = owk_get_settings()->threads;
+    return thread_cap && thread_cap < threads ? thread_cap : threads;
+}
+
+ow_status ow_set_max_threads(int32_t count) {
+    if (count < 0)
+        return owk_fail(OW_ERROR_ARGUMENT, "ow_set_max_threads: count %" PRId32 " is negative",
+                        count);
+    thread_cap = count;
+    return OW_OK;
+}
+
+int owk_workers_for(int64_t bytes) {
+    const int64_t worth = bytes / BYTES_PER_WORKER;
+    return worth < 2 ? 1 : (int)owk_min(worth, ow_max_threads());
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* With the lock held: waits until `value` is no longer `old`, at first without sleeping. */
+static void await_change(const atomic_uint *value, unsigned old, pthread_cond_t *signal) {
+    pthread_mutex_unlock(&pool.lock);
+    const int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+    while (*value == old && nanoseconds() < deadline)
+        sched_yield();
+    if (pthread_mutex_trylock(&pool.lock) != 0) {
+        sched_yield(); /* whoever made the change is about to unlock */
+        pthread_mutex_lock(&pool.lock);
+    }
+    while (*value == old)
+        pthread_cond_wait(signal, &pool.lock);
+}
+
+static void work_on(job *work, int worker) {
+    int64_t begin;
+    while ((begin = atomic_fetch_add(&work->next, work->step)) < work->count)
+        work->task(work->context, begin, owk_min(begin + work->step, work->count), worker);
+}
+
+static void *help(void *unused) {
+    pthread_mutex_lock(&pool.lock);
+    while (!pool.is_stopping) {
+        const unsigned seen = pool.posted;
+        job *work = pool.open_job;
+        if (work && work->joined < work->workers) {
+            const int worker = work->joined++;
+            pool.working++;
+            pthread_mutex_unlock(&pool.lock);
+            work_on(work, worker);
+            pthread_mutex_lock(&pool.lock);
+            pool.working--;
+            pthread_cond_signal(&pool.helpers_left);
+        }
+        await_change(&pool.posted, seen, &pool.job_posted);
+    }
+    pthread_mutex_unlock(&pool.lock);
+    return unused;
+}
+
+/* Helpers block all signals, which belong to the host program's threads. */
+static void start_helpers(int wanted) {
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    while (pool.helper_count < wanted &&
+           pthread_create(&pool.helpers[pool.helper_count], NULL, help, NULL) == 0)
+        pool.helper_count++;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+static bool post(job *work) {
+    pthread_mutex_lock(&pool.lock);
+    const bool is_free = !pool.is_busy && !pool.is_stopping;
+    if (is_free) {
+        if (pool.helper_count < work->workers - 1)
+            start_helpers(work->workers - 1);
+        pool.is_busy = true;
+        pool.open_job = work;
+        pool.posted++;
+        for (int i = 1; i < work->workers; i++)
+            pthread_cond_signal(&pool.job_posted);
+    }
+    pthread_mutex_unlock(&pool.lock);
+    return is_free;
+}
+
+static void finish(void) {
+    pthread_mutex_lock(&pool.lock);
+    pool.open_job = NULL;
+    while (pool.working)
+        await_change(&pool.working, pool.working, &pool.helpers_left);
+    pool.is_busy = false;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void owk_parallel(int workers, int64_t count, int64_t grain, owk_task *task, void *context) {
+    if (workers > 1 && count > grain) {
+        const int64_t step = owk_ceil_div(count, (int64_t)workers * RANGES_PER_WORKER);
+        job work = {task, context, count, owk_round_up(step, grain), workers, .joined = 1};
+        if (post(&work)) {
+            work_on(&work, 0);
+            finish();
+            return;
+        }
+    }
+    if (count > 0)
+        task(context, 0, count, 0);
+}
+
+static void forget_helpers(void) {
+    pthread_mutex_init(&pool.lock, NULL);
+    pthread_cond_init(&pool.job_posted, NULL);
+    pthread_cond_init(&pool.helpers_left, NULL);
+    pool.helper_count = 0;
+    pool.working = 0;
+    pool.open_job = NULL;
+    pool.is_busy = false;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, forget_helpers);
+}
+
+__attribute__((destructor)) static void stop_helpers(void) {
+    pthread_mutex_lock(&pool.lock);
+    pool.is_stopping = true;
+    pool.posted++;
+    pthread_cond_broadcast(&pool.job_posted);
+    pthread_mutex_unlock(&pool.lock);
+    for (int i = 0; i < pool.helper_count; i++)
+        pthread_join(pool.helpers[i], NULL);
+}

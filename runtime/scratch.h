@@ -1,0 +1,17 @@
+/* Working memory that is kept between calls, so that a warm call allocates nothing. */
+#pragma once
+
+#include "runtime/memory.h"
+
+OWK_BEGIN_C
+
+typedef struct owk_scratch_block {
+    owk_block self, memory;
+    struct owk_scratch_block *next;
+} owk_scratch_block;
+
+/* Adds a block of at least `size` bytes, for the device's current stream, to the list `held`. */
+ow_status owk_scratch_take(size_t size, ow_device device, owk_scratch_block **held);
+void owk_scratch_return(owk_scratch_block *held);
+
+OWK_END_C

@@ -1,0 +1,74 @@
+#include "runtime/settings.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *const isa_names[] = {
+    [OWK_TARGET_PORTABLE] = "portable",
+    [OWK_TARGET_AVX2] = "avx2",
+    [OWK_TARGET_NEON] = "neon",
+};
+
+static owk_settings settings;
+
+static owk_target best_isa(void) {
+#if defined(OWK_HAS_AVX2)
+    __builtin_cpu_init();
+    /* Every processor with these three also has F16C, BMI1, LZCNT and POPCNT. */
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2"))
+        return OWK_TARGET_AVX2;
+#elif defined(OWK_HAS_NEON)
+    return OWK_TARGET_NEON;
+#endif
+    return OWK_TARGET_PORTABLE;
+}
+
+static void choose_isa(const char *wanted) {
+    settings.isa = best_isa();
+    if (!wanted || !*wanted || strcmp(wanted, isa_names[settings.isa]) == 0)
+        return;
+    if (strcmp(wanted, isa_names[OWK_TARGET_PORTABLE]) == 0)
+        settings.isa = OWK_TARGET_PORTABLE;
+    else
+        snprintf(settings.problem, sizeof settings.problem,
+                 "OPWEAVE_ISA is '%.32s', but this build and processor offer portable%s%s", wanted,
+                 settings.isa ? " and " : "", settings.isa ? isa_names[settings.isa] : "");
+}
+
+static int64_t usable_processors(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+    return sysconf(_SC_NPROCESSORS_ONLN); /* more of them than a cpu_set_t holds */
+}
+
+static void choose_threads(const char *wanted) {
+    int64_t count = usable_processors();
+    if (wanted && *wanted) {
+        char *end;
+        count = strtol(wanted, &end, 10);
+        if (*end || count < 1)
+            snprintf(settings.problem, sizeof settings.problem,
+                     "OPWEAVE_NUM_THREADS is '%.32s', but must be a whole number from 1", wanted);
+    }
+    settings.threads = (int)owk_min(owk_max(count, 1), OWK_MAX_THREADS);
+}
+
+static void decide(void) {
+    choose_isa(getenv("OPWEAVE_ISA"));
+    choose_threads(getenv("OPWEAVE_NUM_THREADS"));
+}
+
+const owk_settings *owk_get_settings(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, decide);
+    return &settings;
+}
+
+const char *ow_isa(void) { return isa_names[owk_get_settings()->isa]; }
+
+const char *ow_version(void) { return OWK_VERSION; }

@@ -1,0 +1,27 @@
+/* What is decided once for the process, from the processor and the environment. */
+#pragma once
+
+#include "runtime/base.h"
+
+OWK_BEGIN_C
+
+/* What kernels are compiled for: a row of each dispatch table. */
+typedef enum owk_target {
+    OWK_TARGET_PORTABLE,
+    OWK_TARGET_AVX2,
+    OWK_TARGET_NEON,
+    OWK_TARGET_CUDA,
+    OWK_TARGET_COUNT,
+} owk_target;
+
+#define OWK_MAX_THREADS 256
+
+typedef struct owk_settings {
+    owk_target isa;
+    int threads;
+    char problem[160]; /* with the environment, which every operator then reports; else "" */
+} owk_settings;
+
+const owk_settings *owk_get_settings(void);
+
+OWK_END_C

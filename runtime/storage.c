@@ -1,0 +1,69 @@
+#include "runtime/storage.h"
+
+#include "runtime/device.h"
+#include "runtime/error.h"
+
+static ow_status create(void *data, int64_t size, ow_device device, owk_storage **created) {
+    owk_storage *storage = owk_new(sizeof *storage);
+    if (!storage)
+        return OW_ERROR_OUT_OF_MEMORY;
+    *storage = (owk_storage){
+        .self = storage->self, .references = 1, .data = data, .size = size, .device = device};
+    *created = storage;
+    return OW_OK;
+}
+
+ow_status owk_storage_allocate(int64_t size, ow_device device, owk_storage **storage) {
+    owk_block block;
+    OWK_TRY(owk_allocate((size_t)size, device, &block));
+    const ow_status status = create(block.data, size, device, storage);
+    if (status == OW_OK)
+        (*storage)->owned = block;
+    else
+        owk_free(block);
+    return status;
+}
+
+ow_status owk_storage_borrow(void *data, int64_t size, ow_device device, owk_storage **storage) {
+    OWK_TRY(create(data, size, device, storage));
+    (*storage)->is_borrowed = true;
+    return OW_OK;
+}
+
+void owk_storage_retain(owk_storage *storage) { owk_count_up(&storage->references); }
+
+void owk_storage_release(owk_storage *storage) {
+    if (owk_count_down(&storage->references) > 0)
+        return;
+    if (storage->release)
+        storage->release(storage->release_context);
+    owk_free(storage->owned);
+    owk_delete(storage);
+}
+
+ow_status owk_storage_reserve(owk_storage *storage, int64_t size) {
+    if (size <= storage->size)
+        return OW_OK;
+    if (storage->is_borrowed || owk_count_of(&storage->exports) > 0)
+        return owk_fail(OW_ERROR_FIXED_STORAGE,
+                        "the storage is %s, and cannot grow from %" PRId64 " to %" PRId64 " bytes",
+                        storage->is_borrowed ? "borrowed" : "exported", storage->size, size);
+
+    const ow_device device = storage->device;
+    const size_t kept = (size_t)storage->size;
+    owk_block block;
+    OWK_TRY(owk_allocate((size_t)size, device, &block));
+    ow_status status = owk_copy_bytes(block.data, device, storage->data, device, kept);
+    if (status == OW_OK)
+        status = owk_zero_bytes((char *)block.data + kept, device, block.size - kept);
+    if (status != OW_OK) {
+        owk_free(block);
+        return status;
+    }
+    storage->owned.stream = block.stream; /* the copy, on that stream, still reads it */
+    owk_free(storage->owned);
+    storage->owned = block;
+    storage->data = block.data;
+    storage->size = size;
+    return OW_OK;
+}

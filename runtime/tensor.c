@@ -1,0 +1,149 @@
+/* Making, resizing and releasing tensors. */
+#include "runtime/tensor.h"
+
+#include "runtime/device.h"
+#include "runtime/error.h"
+
+/* Takes the caller's reference to the storage, even if it fails. */
+static ow_status create(owk_storage *storage, ow_dtype dtype, const owk_geometry *geometry,
+                        int64_t offset, ow_tensor **created) {
+    ow_tensor *tensor = owk_new(sizeof *tensor);
+    if (!tensor) {
+        owk_storage_release(storage);
+        return OW_ERROR_OUT_OF_MEMORY;
+    }
+    tensor->references = 1;
+    tensor->storage = storage;
+    tensor->offset = offset;
+    tensor->dtype = dtype;
+    owk_geometry_copy(&tensor->geometry, geometry);
+    *created = tensor;
+    return OW_OK;
+}
+
+ow_status owk_tensor_allocate(ow_dtype dtype, const owk_geometry *geometry, ow_device device,
+                              ow_tensor **tensor) {
+    owk_span span;
+    owk_storage *storage;
+    OWK_TRY(owk_span_of(geometry, owk_size_of(dtype), &span));
+    OWK_TRY(owk_storage_allocate(span.high - span.low, device, &storage));
+    return create(storage, dtype, geometry, -span.low, tensor);
+}
+
+ow_status owk_tensor_view(owk_storage *storage, ow_dtype dtype, const owk_geometry *geometry,
+                          int64_t offset, ow_tensor **tensor) {
+    owk_storage_retain(storage);
+    return create(storage, dtype, geometry, offset, tensor);
+}
+
+ow_status owk_tensor_resize(ow_tensor *tensor, const owk_geometry *geometry) {
+    const int64_t bytes = owk_element_count(geometry) * owk_size_of(tensor->dtype);
+    if (bytes > 0)
+        OWK_TRY(owk_storage_reserve(tensor->storage, tensor->offset + bytes));
+    owk_geometry_copy(&tensor->geometry, geometry);
+    return OW_OK;
+}
+
+ow_status owk_deliver(const char *function, ow_status status, ow_tensor *made, ow_tensor **result) {
+    if (result)
+        *result = status == OW_OK ? made : NULL;
+    if (!result || status != OW_OK)
+        ow_tensor_release(made);
+    return owk_blame(function, status);
+}
+
+static ow_status check_description(ow_dtype dtype, ow_ints shape, ow_device device,
+                                   owk_geometry *geometry) {
+    OWK_TRY(owk_check_dtype(dtype));
+    OWK_TRY(owk_contiguous(shape, geometry));
+    return owk_check_device(device);
+}
+
+ow_status ow_tensor_empty(ow_dtype dtype, ow_ints shape, ow_device device, ow_tensor **tensor) {
+    owk_geometry geometry;
+    ow_tensor *made = NULL;
+    ow_status status = check_description(dtype, shape, device, &geometry);
+    if (status == OW_OK)
+        status = owk_tensor_allocate(dtype, &geometry, device, &made);
+    return owk_deliver("ow_tensor_empty", status, made, tensor);
+}
+
+ow_status owk_tensor_borrow(void *data, ow_dtype dtype, ow_ints shape, const ow_ints *strides,
+                            ow_device device, bool read_only, ow_tensor **tensor) {
+    owk_geometry geometry;
+    OWK_TRY(check_description(dtype, shape, device, &geometry));
+    if (strides && (strides->size != shape.size || (strides->size && !strides->data)))
+        return owk_fail(OW_ERROR_SHAPE, "shape %s needs %zu strides, not %zu",
+                        owk_ints_text(shape).text, shape.size, strides->data ? strides->size : 0);
+    for (int d = 0; strides && d < geometry.ndim; d++)
+        geometry.strides[d] = strides->data[d];
+
+    owk_span span;
+    OWK_TRY(owk_span_of(&geometry, owk_size_of(dtype), &span));
+    if (span.high > 0 && !data)
+        return owk_fail(OW_ERROR_ARGUMENT, "data is NULL, but shape %s is not empty",
+                        owk_ints_text(shape).text);
+    if ((uintptr_t)data < (uintptr_t)-span.low ||
+        (uintptr_t)data > UINTPTR_MAX - (uintptr_t)span.high)
+        return owk_fail(OW_ERROR_OVERFLOW, "strides %s reach outside the address space",
+                        owk_ints_text(owk_strides_of(&geometry)).text);
+
+    owk_storage *storage;
+    void *lowest = span.low ? (char *)data + span.low : data;
+    OWK_TRY(owk_storage_borrow(lowest, span.high - span.low, device, &storage));
+    storage->is_read_only = read_only;
+    return create(storage, dtype, &geometry, -span.low, tensor);
+}
+
+ow_status ow_tensor_wrap(void *data, ow_dtype dtype, ow_ints shape, ow_tensor **tensor) {
+    ow_tensor *made = NULL;
+    const ow_status status = owk_tensor_borrow(data, dtype, shape, NULL, ow_cpu(), false, &made);
+    return owk_deliver("ow_tensor_wrap", status, made, tensor);
+}
+
+ow_status ow_tensor_wrap_strided(void *data, ow_dtype dtype, ow_ints shape, const ow_ints *strides,
+                                 ow_device device, bool read_only, ow_release_callback release,
+                                 void *context, ow_tensor **tensor) {
+    ow_tensor *made = NULL;
+    const ow_status status =
+        owk_tensor_borrow(data, dtype, shape, strides, device, read_only, &made);
+    if (status == OW_OK) {
+        made->storage->release = release;
+        made->storage->release_context = context;
+    }
+    return owk_deliver("ow_tensor_wrap_strided", status, made, tensor);
+}
+
+static ow_status copy_to_device(const ow_tensor *tensor, ow_device device, ow_tensor **copy) {
+    if (!tensor)
+        return owk_fail(OW_ERROR_ARGUMENT, "tensor is NULL");
+    OWK_TRY(owk_check_device(device));
+    OWK_TRY(owk_tensor_allocate(tensor->dtype, &tensor->geometry, device, copy));
+    const owk_storage *storage = (*copy)->storage;
+    if (storage->size == 0)
+        return OW_OK;
+    return owk_copy_bytes(storage->data, device, owk_data(tensor) - (*copy)->offset,
+                          owk_device(tensor), (size_t)storage->size);
+}
+
+ow_status ow_tensor_to_device(const ow_tensor *tensor, ow_device device, ow_tensor **copy) {
+    ow_tensor *made = NULL;
+    const ow_status status = copy_to_device(tensor, device, &made);
+    return owk_deliver("ow_tensor_to_device", status, made, copy);
+}
+
+ow_tensor *ow_tensor_retain(const ow_tensor *tensor) {
+    ow_tensor *shared = (ow_tensor *)tensor;
+    if (shared)
+        owk_count_up(&shared->references);
+    return shared;
+}
+
+void ow_tensor_release(ow_tensor *tensor) {
+    /* A sole owner races with nobody, and is spared the atomic write. */
+    if (!tensor ||
+        (owk_count_of(&tensor->references) > 1 && owk_count_down(&tensor->references) > 0))
+        return;
+    owk_storage_release(tensor->storage);
+    owk_delete(tensor);
+}
