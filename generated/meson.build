@@ -1,0 +1,47 @@
+# Runs the generator. `generated` and `handwritten` hold the files of each role that it plans.
+registry = meson.project_source_root() / 'ops.yaml'
+generator_args = [registry, '--targets', ','.join(targets)]
+
+plan = run_command(generator, 'plan', generator_args, check: false)
+if plan.returncode() != 0
+  error('the registry has errors:\n' + plan.stderr())
+endif
+
+generator_inputs = []
+output_names = []
+output_roles = []
+install_dirs = []
+handwritten = {'shared': [], 'cpu': [], 'cuda': []}
+foreach line : plan.stdout().strip().split('\n')
+  row = line.split('\t')
+  kind = row[0]
+  role = row[1]
+  if kind == 'input'
+    # The list of outputs is fixed at setup, so an edit to what decides it must reconfigure.
+    fs.read(row[2])
+    generator_inputs += row[2]
+  elif kind == 'output'
+    output_names += row[2]
+    output_roles += role
+    install_dirs += role == 'public_header' ? get_option('includedir') / 'opweave' : false
+  else
+    handwritten += {role: handwritten[role] + files(row[2])}
+  endif
+endforeach
+
+generate = custom_target(
+  'generate',
+  output: output_names,
+  command: [generator, 'generate', generator_args, '--output', '@OUTDIR@'],
+  depend_files: generator_inputs,
+  install: true,
+  install_dir: install_dirs,
+  install_tag: 'devel',
+)
+
+generated = {'public_header': [], 'header': [], 'shared': [], 'cpu': [], 'cuda': []}
+foreach index : range(output_roles.length())
+  role = output_roles[index]
+  generated += {role: generated.get(role, []) + [generate[index]]}
+endforeach
+generated_headers = generated['public_header'] + generated['header']

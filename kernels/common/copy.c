@@ -1,0 +1,134 @@
+/* Copies on the CPU, a two-dimensional tile at a time. A tile's columns run along the output's
+ * fastest dimension. Its rows run along the input's fastest where that is another one, so that both
+ * sides move whole cache lines, and else along the next. */
+#include "kernels/common/copy.h"
+
+#include "kernels/common/cast.h"
+#include "kernels/common/transpose.h"
+
+enum {
+    TO,
+    FROM,
+    TILE_BYTES = 16 << 10,      /* of the wider dtype */
+    TRANSPOSED_RUN_BYTES = 256, /* read in a row from a transposed input */
+};
+
+typedef struct copy_job {
+    owk_plane to, from;
+    ow_dtype to_dtype, from_dtype;
+    int64_t rows, columns, tile_rows, tile_columns;
+    owk_loop planes;
+} copy_job;
+
+static bool is_packed(owk_plane plane, int64_t rows, int64_t columns, int size) {
+    return (columns == 1 || plane.column_stride == size) &&
+           (rows == 1 || plane.row_stride == columns * size);
+}
+
+static void cast_tile(const copy_job *job, owk_plane to, owk_plane from, int64_t rows,
+                      int64_t columns) {
+    _Alignas(64) char before[TILE_BYTES], after[TILE_BYTES];
+    const int to_size = owk_size_of(job->to_dtype), from_size = owk_size_of(job->from_dtype);
+    if (!is_packed(from, rows, columns, from_size)) {
+        const owk_plane packed = {before, columns * from_size, from_size};
+        owk_copy_plane(packed, from, rows, columns, from_size);
+        from = packed;
+    }
+    const bool is_direct = is_packed(to, rows, columns, to_size);
+    owk_cast(is_direct ? to.data : after, job->to_dtype, from.data, job->from_dtype,
+             rows * columns);
+    if (!is_direct)
+        owk_copy_plane(to, (owk_plane){after, columns * to_size, to_size}, rows, columns, to_size);
+}
+
+static owk_plane corner(owk_plane plane, int64_t offset, int64_t row, int64_t column) {
+    plane.data += offset + row * plane.row_stride + column * plane.column_stride;
+    return plane;
+}
+
+static void copy_tiles(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const copy_job *job = context;
+    const int64_t across = owk_ceil_div(job->columns, job->tile_columns);
+    const int64_t per_plane = across * owk_ceil_div(job->rows, job->tile_rows);
+    owk_cursor plane;
+    owk_cursor_seek(&plane, &job->planes, begin / per_plane);
+    int64_t row = begin % per_plane / across * job->tile_rows;
+    int64_t column = begin % across * job->tile_columns;
+    for (int64_t tile = begin; tile < end; tile++) {
+        const owk_plane to = corner(job->to, plane.offsets[TO], row, column);
+        const owk_plane from = corner(job->from, plane.offsets[FROM], row, column);
+        const int64_t rows = owk_min(job->tile_rows, job->rows - row);
+        const int64_t columns = owk_min(job->tile_columns, job->columns - column);
+        if (job->to_dtype == job->from_dtype)
+            owk_copy_plane(to, from, rows, columns, owk_size_of(job->to_dtype));
+        else
+            cast_tile(job, to, from, rows, columns);
+
+        column = column + columns < job->columns ? column + columns : 0;
+        if (column == 0)
+            row = row + rows < job->rows ? row + rows : 0;
+        if (column == 0 && row == 0)
+            owk_cursor_advance(&plane, &job->planes, 1);
+    }
+}
+
+/* The dimension, other than 0, along which the input moves least; 0 if it moves along none. */
+static int fastest_other(const owk_loop *loop) {
+    int fastest = 0;
+    for (int d = 1; d < loop->ndim; d++) {
+        const int64_t stride = owk_abs(loop->strides[d][FROM]);
+        if (stride != 0 && (fastest == 0 || stride < owk_abs(loop->strides[fastest][FROM])))
+            fastest = d;
+    }
+    return fastest;
+}
+
+/* Takes the plane's two dimensions out of the loop, and sizes its tiles. */
+static void choose_plane(copy_job *job, int size) {
+    owk_loop *loop = &job->planes;
+    const int other = fastest_other(loop);
+    const bool is_transposed =
+        other != 0 && owk_abs(loop->strides[other][FROM]) < owk_abs(loop->strides[0][FROM]);
+    job->columns = loop->shape[0];
+    job->to.column_stride = loop->strides[0][TO];
+    job->from.column_stride = loop->strides[0][FROM];
+    owk_loop_remove(loop, 0);
+
+    const int down = is_transposed ? other - 1 : 0;
+    job->rows = loop->shape[down];
+    job->to.row_stride = loop->strides[down][TO];
+    job->from.row_stride = loop->strides[down][FROM];
+    owk_loop_remove(loop, down);
+
+    const int64_t elements = TILE_BYTES / size;
+    const int64_t least_rows = is_transposed ? owk_min(job->rows, TRANSPOSED_RUN_BYTES / size) : 1;
+    job->tile_columns = owk_min(job->columns, elements / least_rows);
+    job->tile_rows = elements / job->tile_columns;
+}
+
+ow_status owk_copy(owk_call *call, const ow_tensor *to, const ow_tensor *from) {
+    (void)call;
+    const int64_t count = owk_numel(to);
+    if (count == 0)
+        return OW_OK;
+    copy_job job;
+    job.to.data = owk_data(to);
+    job.from.data = owk_data(from);
+    job.to_dtype = to->dtype;
+    job.from_dtype = from->dtype;
+    owk_loop_init(&job.planes, owk_shape(to));
+    owk_loop_add_tensor(&job.planes, to);
+    owk_loop_add_tensor(&job.planes, from);
+    if (to->dtype == from->dtype && owk_same_elements(to, from))
+        return OW_OK;
+    owk_loop_sort(&job.planes, TO);
+    owk_loop_merge(&job.planes);
+
+    const int size = (int)owk_max(owk_max(owk_size_of(to->dtype), owk_size_of(from->dtype)), 1);
+    choose_plane(&job, size);
+    const int64_t tiles = owk_loop_count(&job.planes) * owk_ceil_div(job.rows, job.tile_rows) *
+                          owk_ceil_div(job.columns, job.tile_columns);
+    owk_parallel(owk_workers_for(count * size), tiles, 1, copy_tiles, &job);
+    return OW_OK;
+}

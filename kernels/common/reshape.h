@@ -1,0 +1,16 @@
+/* Shape arithmetic that several families share. */
+#pragma once
+
+#include "runtime/kernel.h"
+
+OWK_BEGIN_C
+
+/* The contiguous geometry of `size`, with a -1 in it inferred so that it holds self's elements. */
+ow_status owk_infer_shape(const char *name, ow_ints size, const ow_tensor *self,
+                          owk_geometry *shape);
+
+/* Sets the strides under which `view` reads the elements of `base` in row-major order, if any do.
+ */
+bool owk_restride(const owk_geometry *base, owk_geometry *view);
+
+OWK_END_C

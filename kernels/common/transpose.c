@@ -1,0 +1,92 @@
+/* A square tile with 16-byte rows is transposed by rounds of interleaving row i with row i + n/2.
+ * A 32-byte vector interleaves each half alone, so it does two tiles, one above the other, at once.
+ * Tiles at the edges overlap their neighbours, which spares a scalar border. */
+#include "kernels/common/transpose.h"
+
+#include "kernels/vec/bytes.h"
+
+/* From VEC_BYTES / size rows of 16 bytes to 16 / size rows of VEC_BYTES. */
+OWK_INLINE void transpose_tile(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                               const int size) {
+    const int n = 16 / size;
+    vec_u8 rows[16], mixed[16];
+#pragma GCC unroll 16
+    for (int i = 0; i < n; i++)
+        rows[i] = vec_load_halves(from + i * from_stride, n * from_stride);
+#pragma GCC unroll 4
+    for (int round = 1; round < n; round *= 2) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < n / 2; i++) {
+            mixed[2 * i] = vec_interleave_low(rows[i], rows[i + n / 2], size);
+            mixed[2 * i + 1] = vec_interleave_high(rows[i], rows[i + n / 2], size);
+        }
+#pragma GCC unroll 16
+        for (int i = 0; i < n; i++)
+            rows[i] = mixed[i];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < n; i++)
+        vec_store_bytes(to + i * to_stride, rows[i]);
+}
+
+/* `to` is adjacent along its rows, and `from` down its columns. */
+OWK_INLINE void transpose(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
+                          const int size) {
+    const int64_t tile_rows = 16 / size, tile_columns = VEC_BYTES / size;
+    for (int64_t next_row = 0; next_row < rows; next_row += tile_rows) {
+        const int64_t row = owk_min(next_row, rows - tile_rows);
+        for (int64_t next_column = 0; next_column < columns; next_column += tile_columns) {
+            const int64_t column = owk_min(next_column, columns - tile_columns);
+            transpose_tile(to.data + row * to.row_stride + column * size, to.row_stride,
+                           from.data + column * from.column_stride + row * size, from.column_stride,
+                           size);
+        }
+    }
+}
+
+OWK_INLINE void copy_row(char *to, int64_t to_step, const char *from, int64_t from_step,
+                         int64_t count, const int size) {
+    owk_element repeated;
+    if (to_step == size && from_step == size) {
+        memcpy(to, from, (size_t)(count * size));
+    } else if (to_step == size && from_step == 0) {
+        memcpy(repeated.bytes, from, (size_t)size);
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * size, repeated.bytes, (size_t)size);
+    } else {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * to_step, from + i * from_step, (size_t)size);
+    }
+}
+
+OWK_INLINE void copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
+                           const int size) {
+    if (size < 16 && to.column_stride == size && from.row_stride == size &&
+        from.column_stride != size && rows >= 16 / size && columns >= VEC_BYTES / size) {
+        transpose(to, from, rows, columns, size);
+        return;
+    }
+    for (int64_t row = 0; row < rows; row++)
+        copy_row(to.data + row * to.row_stride, to.column_stride, from.data + row * from.row_stride,
+                 from.column_stride, columns, size);
+}
+
+static owk_plane turned(owk_plane plane) {
+    return (owk_plane){plane.data, plane.column_stride, plane.row_stride};
+}
+
+void owk_copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns, int size) {
+    /* The inner loop runs along the rows, which must not be too short to pay for it. */
+    if (columns * size < 16 && rows > columns) {
+        owk_copy_plane(turned(to), turned(from), columns, rows, size);
+        return;
+    }
+    switch (size) {
+    case 1: copy_plane(to, from, rows, columns, 1); break;
+    case 2: copy_plane(to, from, rows, columns, 2); break;
+    case 4: copy_plane(to, from, rows, columns, 4); break;
+    case 8: copy_plane(to, from, rows, columns, 8); break;
+    default: copy_plane(to, from, rows, columns, 16); break;
+    }
+}

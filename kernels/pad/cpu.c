@@ -1,0 +1,176 @@
+/* Padding on the CPU writes the output once, in blocks of its innermost axes.
+ *
+ * Where rows are long, a block is one row: its edges element by element, and its middle by memcpy.
+ * Where they are short that would be all overhead, so a block is as many axes as fit in a table of
+ * the offset that each element reads. */
+#include "kernels/pad/pad.h"
+
+enum {
+    SHORT_ROW = 24,
+    TABLE_LENGTH = 2048,
+    NO_SOURCE = INT32_MIN,
+};
+
+typedef struct pad_job {
+    owk_padding padding;
+    int block_axes;
+    int64_t block_length;
+    bool has_table, has_fills;
+    int32_t table[TABLE_LENGTH];
+} pad_job;
+
+OWK_INLINE void put(char *to, const void *from) { memcpy(to, from, OWK_WIDTH); }
+
+static void fill_run(char *to, int64_t stride, owk_element fill, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        put(to + i * stride, fill.bytes);
+}
+
+OWK_INLINE void pad_edge(const owk_padding *padding, const owk_pad_axis axis, char *to,
+                         const char *from, int64_t begin, int64_t end) {
+    const owk_pad_mode mode = padding->mode;
+    if (mode == OWK_PAD_CONSTANT && end - begin > SHORT_ROW) {
+        fill_run(to + begin * axis.to_stride, axis.to_stride, padding->fill, end - begin);
+        return;
+    }
+    for (int64_t at = begin; at < end; at++) {
+        const int64_t source = owk_pad_source(mode, &axis, at);
+        put(to + at * axis.to_stride, source == OWK_PAD_FILL ? (const char *)padding->fill.bytes
+                                                             : from + source * axis.from_stride);
+    }
+}
+
+static void pad_row(const owk_padding *padding, char *to, const char *from, int64_t begin,
+                    int64_t end) {
+    const owk_pad_axis axis = padding->axes[0];
+    const int64_t middle = owk_min(owk_max(axis.before, begin), end);
+    const int64_t right = owk_max(owk_min(axis.before + axis.length, end), middle);
+    pad_edge(padding, axis, to, from, begin, middle);
+    if (axis.to_stride == OWK_WIDTH && axis.from_stride == OWK_WIDTH && middle < right)
+        memcpy(to + middle * OWK_WIDTH, from + (middle - axis.before) * OWK_WIDTH,
+               (size_t)(right - middle) * OWK_WIDTH);
+    else
+        for (int64_t at = middle; at < right; at++)
+            put(to + at * axis.to_stride, from + (at - axis.before) * axis.from_stride);
+    pad_edge(padding, axis, to, from, right, end);
+}
+
+static void pad_by_table(const pad_job *job, char *to, const char *from, int64_t begin,
+                         int64_t end) {
+    const int32_t *table = job->table;
+    const char *fill = (const char *)job->padding.fill.bytes;
+    if (job->has_fills) {
+        for (int64_t at = begin; at < end; at++)
+            put(to + at * OWK_WIDTH, table[at] == NO_SOURCE ? fill : from + table[at]);
+    } else {
+#pragma GCC unroll 8
+        for (int64_t at = begin; at < end; at++)
+            put(to + at * OWK_WIDTH, from + table[at]);
+    }
+}
+
+/* Where a block lies. Entry a sums over the axes from a outward. */
+typedef struct position {
+    int64_t index[OW_MAX_DIMS];
+    int64_t to[OW_MAX_DIMS + 1], from[OW_MAX_DIMS + 1];
+    bool is_fill[OW_MAX_DIMS + 1];
+} position;
+
+/* After the indices of the axes from `first` to `last` changed. */
+OWK_INLINE void locate(position *at, const owk_padding *padding, int first, int last) {
+    for (int a = last; a >= first; a--) {
+        const owk_pad_axis *axis = &padding->axes[a];
+        const int64_t source = owk_pad_source(padding->mode, axis, at->index[a]);
+        at->to[a] = at->to[a + 1] + at->index[a] * axis->to_stride;
+        at->from[a] = at->from[a + 1] + source * axis->from_stride;
+        at->is_fill[a] = at->is_fill[a + 1] || source == OWK_PAD_FILL;
+    }
+}
+
+static void seek(position *at, const owk_padding *padding, int first, int64_t block) {
+    const int ndim = padding->ndim;
+    for (int a = first; a < ndim; a++) {
+        at->index[a] = block % padding->axes[a].size;
+        block /= padding->axes[a].size;
+    }
+    at->to[ndim] = at->from[ndim] = 0;
+    at->is_fill[ndim] = false;
+    locate(at, padding, first, ndim - 1);
+}
+
+OWK_INLINE void advance(position *at, const owk_padding *padding, int first) {
+    int a = first;
+    for (; a < padding->ndim && ++at->index[a] == padding->axes[a].size; a++)
+        at->index[a] = 0;
+    locate(at, padding, first, (int)owk_min(a, padding->ndim - 1));
+}
+
+static void pad_elements(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const pad_job *job = context;
+    const owk_padding *padding = &job->padding;
+    const int outer = job->block_axes;
+    const int64_t length = job->block_length, step = padding->axes[0].to_stride;
+    position at;
+    seek(&at, padding, outer, begin / length);
+    for (int64_t start = begin - begin % length; start < end; start += length) {
+        const int64_t first = owk_max(begin - start, 0), last = owk_min(end - start, length);
+        char *to = padding->to + at.to[outer];
+        if (at.is_fill[outer])
+            fill_run(to + first * step, step, padding->fill, last - first);
+        else if (job->has_table)
+            pad_by_table(job, to, padding->from + at.from[outer], first, last);
+        else
+            pad_row(padding, to, padding->from + at.from[outer], first, last);
+        advance(&at, padding, outer);
+    }
+}
+
+/* Takes into the block the inner axes that are contiguous in the output and near in the input. */
+static void choose_blocks(pad_job *job) {
+    const owk_padding *padding = &job->padding;
+    int axes = 0;
+    int64_t length = 1, reach = 0;
+    for (; axes < padding->ndim && padding->axes[0].size <= SHORT_ROW; axes++) {
+        const owk_pad_axis *axis = &padding->axes[axes];
+        reach += owk_abs(axis->from_stride) * owk_max(axis->length - 1, 0);
+        /* The table is worth making only if it serves many blocks. */
+        if (axis->size > owk_min(TABLE_LENGTH, padding->count / 8) / length || reach > INT32_MAX ||
+            axis->to_stride != length * OWK_WIDTH)
+            break;
+        length *= axis->size;
+    }
+    job->has_table = axes > 0;
+    job->block_axes = job->has_table ? axes : 1;
+    job->block_length = job->has_table ? length : padding->axes[0].size;
+}
+
+static void make_table(pad_job *job) {
+    owk_padding block = job->padding;
+    block.ndim = job->block_axes;
+    position at;
+    seek(&at, &block, 0, 0);
+    job->has_fills = false;
+    for (int64_t i = 0; i < job->block_length; i++, advance(&at, &block, 0)) {
+        job->table[i] = at.is_fill[0] ? NO_SOURCE : (int32_t)at.from[0];
+        job->has_fills |= at.is_fill[0];
+    }
+}
+
+ow_status OWK_KERNEL(pad)(owk_call *call, const owk_pad_args *args) {
+    pad_job job;
+    owk_describe_padding(call, args, &job.padding);
+    const int64_t count = job.padding.count;
+    if (count == 0)
+        return OW_OK;
+    choose_blocks(&job);
+    if (job.has_table)
+        make_table(&job);
+    owk_parallel(owk_workers_for(2 * count * OWK_WIDTH), count, 1024, pad_elements, &job);
+    return OW_OK;
+}
+
+ow_status OWK_KERNEL(constant_pad)(owk_call *call, const owk_constant_pad_args *args) {
+    const owk_pad_args general = owk_as_pad(args);
+    return OWK_KERNEL(pad)(call, &general);
+}

@@ -1,0 +1,117 @@
+#include "kernels/pad/pad.h"
+
+/* Sums of a few widths and sizes within this cannot overflow. */
+#define MAX_WIDTH (INT64_C(1) << 60)
+
+static bool find_mode(const char *name, owk_pad_mode *mode) {
+    static const char *const names[] = {"constant", "reflect", "replicate", "circular"};
+    for (*mode = OWK_PAD_CONSTANT; *mode < OWK_COUNT(names); ++*mode)
+        if (strcmp(name, names[*mode]) == 0)
+            return true;
+    return false;
+}
+
+static ow_status check_value(const owk_pad_args *args, owk_pad_mode mode) {
+    if (mode == OWK_PAD_CONSTANT)
+        return owk_check_fill("value", args->value, args->self->dtype);
+    if (owk_scalar_to_element(args->value, OW_BOOL).bytes[0])
+        return owk_fail(OW_ERROR_ARGUMENT, "value %s is for mode 'constant', not '%s'",
+                        owk_scalar_text(args->value).text, args->mode);
+    return OW_OK;
+}
+
+static ow_status pad_size(const owk_pad_args *args, owk_pad_mode mode, size_t pair, int64_t *size) {
+    const int64_t before = args->pad.data[2 * pair], after = args->pad.data[2 * pair + 1];
+    const int dim = args->self->geometry.ndim - 1 - (int)pair;
+    if (owk_max(before, after) > MAX_WIDTH || owk_min(before, after) < -MAX_WIDTH)
+        return owk_fail(OW_ERROR_OVERFLOW, "pad %s is too large", owk_ints_text(args->pad).text);
+
+    const bool crops_first = mode == OWK_PAD_CONSTANT || mode == OWK_PAD_CIRCULAR;
+    const int64_t readable = *size + (crops_first ? owk_min(before, 0) + owk_min(after, 0) : 0);
+    *size += before + after;
+    if (*size < 0 || readable < 0)
+        return owk_fail(OW_ERROR_SHAPE, "pad %s crops more than dimension %d of shape %s holds",
+                        owk_ints_text(args->pad).text, dim, owk_shape_text(args->self).text);
+    if (readable == 0 && *size > 0 && mode != OWK_PAD_CONSTANT)
+        return owk_fail(
+            OW_ERROR_SHAPE, "pad %s in mode '%s' has nothing to read in dimension %d of shape %s",
+            owk_ints_text(args->pad).text, args->mode, dim, owk_shape_text(args->self).text);
+    return OW_OK;
+}
+
+ow_status owk_pad_shape(owk_call *call, const owk_pad_args *args) {
+    const size_t ndim = (size_t)args->self->geometry.ndim;
+    owk_pad_mode mode;
+    if (!find_mode(args->mode, &mode))
+        return owk_fail(OW_ERROR_ARGUMENT,
+                        "mode '%s' is none of 'constant', 'reflect', 'replicate' and 'circular'",
+                        args->mode);
+    if (args->pad.size % 2 != 0 || args->pad.size > 2 * ndim)
+        return owk_fail(
+            OW_ERROR_SHAPE,
+            "pad %s must be pairs of widths, at most one for each dimension of shape %s",
+            owk_ints_text(args->pad).text, owk_shape_text(args->self).text);
+    OWK_TRY(check_value(args, mode));
+
+    int64_t shape[OW_MAX_DIMS];
+    memcpy(shape, args->self->geometry.shape, ndim * sizeof *shape);
+    for (size_t pair = 0; pair < args->pad.size / 2; pair++)
+        OWK_TRY(pad_size(args, mode, pair, &shape[ndim - 1 - pair]));
+    return owk_output(call, 0, args->self->dtype, (ow_ints){shape, ndim});
+}
+
+ow_status owk_constant_pad_shape(owk_call *call, const owk_constant_pad_args *args) {
+    const owk_pad_args general = owk_as_pad(args);
+    return owk_pad_shape(call, &general);
+}
+
+static bool is_unpadded(const owk_pad_axis *axis) {
+    return axis->before == 0 && axis->size == axis->length;
+}
+
+/* Under a constant pad an unpadded inner axis can join a padded outer one too. */
+static void append_axis(owk_padding *padding, owk_pad_axis axis) {
+    if (is_unpadded(&axis) && axis.size == 1)
+        return;
+    owk_pad_axis *inner = &padding->axes[owk_max(padding->ndim - 1, 0)];
+    if (padding->ndim > 0 && is_unpadded(inner) &&
+        (is_unpadded(&axis) || padding->mode == OWK_PAD_CONSTANT) &&
+        axis.from_stride == inner->from_stride * inner->size &&
+        axis.to_stride == inner->to_stride * inner->size) {
+        inner->before = axis.before * inner->size;
+        inner->length *= axis.length;
+        inner->size *= axis.size;
+    } else {
+        padding->axes[padding->ndim++] = axis;
+    }
+}
+
+void owk_describe_padding(const owk_call *call, const owk_pad_args *args, owk_padding *padding) {
+    const ow_tensor *self = args->self, *result = owk_result(call, 0);
+    const int64_t size = owk_size_of(self->dtype);
+    find_mode(args->mode, &padding->mode);
+    padding->fill = owk_scalar_to_element(args->value, self->dtype);
+    padding->from = owk_data(self);
+    padding->to = owk_data(result);
+    padding->count = owk_numel(result);
+    padding->ndim = 0;
+    padding->axes[0] = (owk_pad_axis){1, 0, 1, size, size};
+    for (int d = self->geometry.ndim - 1, at = 0; d >= 0 && padding->count > 0; d--, at += 2) {
+        const bool is_padded = (size_t)at < args->pad.size;
+        owk_pad_axis axis = {
+            .size = result->geometry.shape[d],
+            .before = is_padded ? args->pad.data[at] : 0,
+            .length = self->geometry.shape[d],
+            .from_stride = self->geometry.strides[d] * size,
+            .to_stride = result->geometry.strides[d] * size,
+        };
+        if (is_padded && padding->mode == OWK_PAD_CIRCULAR) {
+            const int64_t cropped = -owk_min(axis.before, 0);
+            padding->from += cropped * axis.from_stride;
+            axis.before += cropped;
+            axis.length += owk_min(args->pad.data[at + 1], 0) - cropped;
+        }
+        append_axis(padding, axis);
+    }
+    padding->ndim = (int)owk_max(padding->ndim, 1);
+}

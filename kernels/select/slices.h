@@ -1,0 +1,39 @@
+/* A tensor seen as the slices that an ordering operator works on, for every backend. */
+#pragma once
+
+#include "runtime/kernel.h"
+
+OWK_BEGIN_C
+
+/* For `dim`: the whole tensor is one slice, in row-major order. */
+#define OWK_ALL_DIMS (-1)
+
+/* The operands of both loops. */
+enum { OWK_SELF, OWK_MASK, OWK_VALUES, OWK_INDICES };
+
+/* Outputs have self's rank, or one less if they lack `dim`. Any but self may be NULL. */
+typedef struct owk_slicing {
+    const ow_tensor *self, *mask, *values, *indices;
+    int dim;
+} owk_slicing;
+
+typedef struct owk_slices {
+    char *data[OWK_MAX_OPERANDS]; /* NULL for a missing operand */
+    ow_dtype dtype;
+    int64_t length, count;
+    owk_loop along;  /* within a slice; one dimension unless it is the whole tensor */
+    owk_loop across; /* from slice to slice, in self's order in memory */
+} owk_slices;
+
+void owk_describe_slices(const owk_slicing *slicing, owk_slices *slices);
+
+/* The size of a dimension that owk_check_dim has passed. */
+static inline int64_t owk_slice_length(const ow_tensor *self, int dim) {
+    return self->geometry.ndim ? self->geometry.shape[dim] : 1;
+}
+
+/* An output with self's shape, but for `length` along `dim`, or without it if not `keeps_dim`. */
+ow_status owk_output_per_slice(owk_call *call, int index, ow_dtype dtype, const ow_tensor *self,
+                               int dim, int64_t length, bool keeps_dim);
+
+OWK_END_C

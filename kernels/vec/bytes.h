@@ -1,0 +1,51 @@
+/* The vector layer. Types are the compiler's own vectors, so that +, &, <, >> and [] need no
+ * wrapper. What those cannot say is in one small header for each instruction set, which all define:
+ *
+ *   VEC_BYTES                      16 or 32
+ *   vec_load_halves(p, distance)   16 bytes from p, and any further 16 from p + distance
+ *   vec_interleave_low, _high      lanes of `size` bytes from two vectors in turn, within each 16
+ *   vec_min, vec_max               of signed lanes of `size` bytes
+ *   vec_pick(mask, yes, no)        by a comparison's result
+ *   vec_mask_bits(mask, size)      a bit for each lane of a comparison's result
+ *   vec_sum_bytes(v)               of all its unsigned bytes
+ *   vec_low_bytes(vectors, size)   `size` vectors of lanes in [0, 255], as one of bytes, in order
+ *   vec_spread_mask(p, size)       bytes of 0 or -1 in memory, as lanes of `size` bytes
+ *   vec_compress(to, v, bits, size) stores the lanes that `bits` names, and may spoil VEC_BYTES
+ *
+ * `size` is always a constant. Loads and stores need no alignment. */
+#pragma once
+
+#include "runtime/base.h"
+
+#if defined(OWK_FOR_AVX2)
+#define VEC_BYTES 32
+#else
+#define VEC_BYTES 16
+#endif
+
+#define VEC_OF(type) type __attribute__((vector_size(VEC_BYTES)))
+
+typedef VEC_OF(uint8_t) vec_u8;
+typedef VEC_OF(uint16_t) vec_u16;
+typedef VEC_OF(uint32_t) vec_u32;
+typedef VEC_OF(uint64_t) vec_u64;
+typedef VEC_OF(int8_t) vec_i8;
+typedef VEC_OF(int16_t) vec_i16;
+typedef VEC_OF(int32_t) vec_i32;
+typedef VEC_OF(int64_t) vec_i64;
+
+OWK_INLINE vec_u8 vec_load_bytes(const void *from) {
+    vec_u8 bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return bytes;
+}
+
+OWK_INLINE void vec_store_bytes(void *to, vec_u8 bytes) { memcpy(to, &bytes, sizeof bytes); }
+
+#if defined(OWK_FOR_AVX2)
+#include "kernels/vec/avx2.h"
+#elif defined(OWK_FOR_NEON)
+#include "kernels/vec/neon.h"
+#else
+#include "kernels/vec/portable.h"
+#endif

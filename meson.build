@@ -1,0 +1,65 @@
+project(
+  'opweave',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.1',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+)
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+python = import('python').find_installation(pure: false, modules: ['yaml', 'jinja2'])
+generator = [python, files('codegen/run.py')]
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  # With --gc-sections, the library holds only the kernels that the registry reaches.
+  '-ffunction-sections',
+  '-fdata-sections',
+  language: 'c',
+)
+
+# The CPU kernels are compiled once for each of these, and one is picked at run time.
+isa_args = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  isa_args += {'avx2': ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']}
+elif host_machine.cpu_family() == 'aarch64'
+  isa_args += {'neon': []}
+endif
+targets = isa_args.keys()
+
+public_include = include_directories('runtime/include', 'generated')
+internal_include = [include_directories('.'), public_include]
+system_deps = [dependency('threads'), cc.find_library('m')]
+
+subdir('generated')
+subdir('runtime')
+subdir('kernels')
+
+opweave = library(
+  'opweave',
+  link_whole: [runtime_lib, operator_libs],
+  link_args: ['-Wl,--gc-sections'],
+  dependencies: system_deps,
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
+opweave_dep = declare_dependency(
+  link_with: opweave,
+  include_directories: public_include,
+  sources: generated['public_header'],
+)
+meson.override_dependency('opweave', opweave_dep)
+
+import('pkgconfig').generate(
+  opweave,
+  name: 'Opweave',
+  filebase: 'opweave',
+  description: 'Tensor operators with PyTorch\'s names and results',
+)
