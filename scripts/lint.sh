@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Checks format, lint and types: all of them, or the steps that are named.
+source "$(dirname "$0")/common.sh"
+
+# files PATTERN...: the project's files, new ones too, with NULs between.
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+step_format() {
+    files '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+    ruff format --check .
+}
+
+step_shell() { files dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR; }
+
+step_python() {
+    ruff check .
+    mypy
+}
+
+step_tidy() {
+    configure lint -Dtests=true -Dcuda=disabled
+    python scripts/tidy.py "$builds/lint"
+}
+
+need_test_tools
+need_apt git
+need_python lint
+run_steps "format shell python tidy" "$@"

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs the tests: all of them, or the steps that are named.
+source "$(dirname "$0")/common.sh"
+
+step_native() {
+    configure native -Dtests=true -Dwerror=true
+    build native
+    meson test -C "$builds/native" --no-rebuild --print-errorlogs
+}
+
+step_sanitized() {
+    # Without the last option and the first variable, Criterion passes a test that has undefined
+    # behaviour or a leak.
+    configure sanitized -Dtests=true -Dwerror=true -Dcuda=disabled -Db_lundef=false \
+        -Db_sanitize=address,undefined -Dc_args='-g1 -fno-sanitize-recover=all'
+    build sanitized
+    ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
+        UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
+        meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
+}
+
+need_test_tools
+run_steps "native sanitized" "$@"

@@ -1,0 +1,71 @@
+"""Runs clang-tidy on a build's hand-written C, with the flags that the build gives it.
+
+Usage: tidy.py BUILD [WORD...], where the words pick the files whose paths hold one.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SPECIALISED_SOURCE = re.compile(r'#define OWK_WIDTH.*#include "([^"]+)"', re.DOTALL)
+
+Command = dict[str, str]
+
+
+def generate(build: Path) -> None:
+    """Makes the generated C, which is included or compiled, and builds nothing else."""
+    listing = subprocess.check_output(["meson", "introspect", "--targets", build])
+    outputs = [
+        os.path.relpath(name, build)
+        for target in json.loads(listing)
+        for name in target["filename"]
+        if name.endswith((".c", ".h"))
+    ]
+    subprocess.run(["ninja", "--quiet", "-C", build, *outputs], check=True)
+
+
+def commands(build: Path) -> Iterator[tuple[Path, Command]]:
+    """One for each hand-written source: the last, so for the widest variant and instruction set."""
+    chosen = {}
+    for command in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(command["directory"], command["file"]).resolve()
+        if source.suffix != ".c":
+            continue
+        if not source.is_relative_to(build):
+            chosen[source] = command
+        elif included := SPECIALISED_SOURCE.search(source.read_text()):
+            chosen[ROOT / included[1]] = command
+    yield from sorted(chosen.items())
+
+
+def tidy(database: Path, command: Command) -> bool:
+    source = Path(command["directory"], command["file"])
+    options = ["--quiet", "-p", str(database), f"--config-file={ROOT / '.clang-tidy'}"]
+    run = subprocess.run(["clang-tidy", *options, source], capture_output=True, text=True)
+    if run.returncode != 0:
+        print(run.stdout or run.stderr, flush=True)
+    return run.returncode == 0
+
+
+def main() -> int:
+    build, words = Path(sys.argv[1]).resolve(), sys.argv[2:] or [""]
+    subprocess.run(["ninja", "--quiet", "-C", build, "build.ninja"], check=True)
+    generate(build)
+    chosen = [c for source, c in commands(build) if any(word in str(source) for word in words)]
+    database = build / "tidy"
+    database.mkdir(exist_ok=True)
+    (database / "compile_commands.json").write_text(json.dumps(chosen))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = list(pool.map(lambda command: tidy(database, command), chosen))
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
