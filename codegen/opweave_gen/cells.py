@@ -34,7 +34,7 @@ def _listed(document: Document, fields: Fields, backend: str) -> dict[Dtype, Nod
         return {}
     node = fields[backend].value
     is_one_word = isinstance(node, ScalarNode) and str(node.value).isidentifier()
-    listed = {}
+    listed: dict[Dtype, Node] = {}
     for item in [node] if is_one_word else document.items(node, f"'{backend}'"):
         if word := document.word(item, "dtype", [*BY_NAME, *GROUPS]):
             listed |= dict.fromkeys(GROUPS.get(word) or [BY_NAME[word]], item)

@@ -158,7 +158,7 @@ class Document:
         for event in yaml.parse(text, yaml.CSafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_NESTING:
+            if depth > MAX_NESTING and event.start_mark:
                 where = self._at(event.start_mark.line, event.start_mark.column)
                 self.report.error(where, f"nested more than {MAX_NESTING} deep")
                 return None
