@@ -1,0 +1,107 @@
+/* The vector layer in AArch64 NEON. bytes.h says what each function does. */
+#pragma once
+
+#include <arm_neon.h>
+
+#include "kernels/vec/bit_positions.h"
+#include "runtime/element.h"
+
+OWK_INLINE vec_u8 vec_load_halves(const char *from, int64_t distance) {
+    (void)distance;
+    return vec_load_bytes(from);
+}
+
+OWK_INLINE vec_u8 vec_interleave_low(vec_u8 a, vec_u8 b, const int size) {
+    return size == 1   ? (vec_u8)vzip1q_u8((uint8x16_t)a, (uint8x16_t)b)
+           : size == 2 ? (vec_u8)vzip1q_u16((uint16x8_t)a, (uint16x8_t)b)
+           : size == 4 ? (vec_u8)vzip1q_u32((uint32x4_t)a, (uint32x4_t)b)
+                       : (vec_u8)vzip1q_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+
+OWK_INLINE vec_u8 vec_interleave_high(vec_u8 a, vec_u8 b, const int size) {
+    return size == 1   ? (vec_u8)vzip2q_u8((uint8x16_t)a, (uint8x16_t)b)
+           : size == 2 ? (vec_u8)vzip2q_u16((uint16x8_t)a, (uint16x8_t)b)
+           : size == 4 ? (vec_u8)vzip2q_u32((uint32x4_t)a, (uint32x4_t)b)
+                       : (vec_u8)vzip2q_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+
+OWK_INLINE vec_u8 vec_pick(vec_u8 mask, vec_u8 yes, vec_u8 no) {
+    return (vec_u8)vbslq_u8((uint8x16_t)mask, (uint8x16_t)yes, (uint8x16_t)no);
+}
+
+OWK_INLINE vec_u8 vec_min(vec_u8 a, vec_u8 b, const int size) {
+    return size == 1   ? (vec_u8)vminq_s8((int8x16_t)a, (int8x16_t)b)
+           : size == 2 ? (vec_u8)vminq_s16((int16x8_t)a, (int16x8_t)b)
+           : size == 4 ? (vec_u8)vminq_s32((int32x4_t)a, (int32x4_t)b)
+                       : vec_pick((vec_u8)vcgtq_s64((int64x2_t)a, (int64x2_t)b), b, a);
+}
+
+OWK_INLINE vec_u8 vec_max(vec_u8 a, vec_u8 b, const int size) {
+    return size == 1   ? (vec_u8)vmaxq_s8((int8x16_t)a, (int8x16_t)b)
+           : size == 2 ? (vec_u8)vmaxq_s16((int16x8_t)a, (int16x8_t)b)
+           : size == 4 ? (vec_u8)vmaxq_s32((int32x4_t)a, (int32x4_t)b)
+                       : vec_pick((vec_u8)vcgtq_s64((int64x2_t)a, (int64x2_t)b), a, b);
+}
+
+/* Each lane keeps the one bit that stands for it, and the lanes are added up. */
+OWK_INLINE uint32_t vec_mask_bits(vec_u8 mask, const int size) {
+    if (size == 1) {
+        /* A byte has room for only 8 bits, so lanes i and i + 8 are paired into one of 16. */
+        const vec_u8 own_bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+        const uint8x16_t bits = (uint8x16_t)(mask & own_bits);
+        return vaddvq_u16((uint16x8_t)vzip1q_u8(bits, vextq_u8(bits, bits, 8)));
+    }
+    if (size == 2)
+        return vaddvq_u16((uint16x8_t)((vec_u16)mask & (vec_u16){1, 2, 4, 8, 16, 32, 64, 128}));
+    if (size == 4)
+        return vaddvq_u32((uint32x4_t)((vec_u32)mask & (vec_u32){1, 2, 4, 8}));
+    return (uint32_t)vaddvq_u64((uint64x2_t)((vec_u64)mask & (vec_u64){1, 2}));
+}
+
+OWK_INLINE int64_t vec_sum_bytes(vec_u8 bytes) { return vaddlvq_u8((uint8x16_t)bytes); }
+
+OWK_INLINE vec_u8 vec_even_bytes(vec_u8 a, vec_u8 b) {
+    return (vec_u8)vuzp1q_u8((uint8x16_t)a, (uint8x16_t)b);
+}
+
+OWK_INLINE vec_u8 vec_low_bytes_of_four(const vec_u8 *v) {
+    return vec_even_bytes(vec_even_bytes(v[0], v[1]), vec_even_bytes(v[2], v[3]));
+}
+
+OWK_INLINE vec_u8 vec_low_bytes(const vec_u8 *vectors, const int size) {
+    if (size == 8)
+        return vec_even_bytes(vec_low_bytes_of_four(vectors), vec_low_bytes_of_four(vectors + 4));
+    return size == 1   ? vectors[0]
+           : size == 2 ? vec_even_bytes(vectors[0], vectors[1])
+                       : vec_low_bytes_of_four(vectors);
+}
+
+OWK_INLINE vec_u8 vec_byte_numbers(void) {
+    return (vec_u8){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+}
+
+/* Repeats each of the low bytes `size` times. */
+OWK_INLINE vec_u8 vec_repeat_bytes(uint64_t bytes, const int size) {
+    const vec_u8 lanes = vec_byte_numbers() / (uint8_t)size;
+    return (vec_u8)vqtbl1q_u8((uint8x16_t)vdupq_n_u64(bytes), (uint8x16_t)lanes);
+}
+
+OWK_INLINE vec_u8 vec_spread_mask(const void *bytes, const int size) {
+    if (size == 1)
+        return vec_load_bytes(bytes);
+    return vec_repeat_bytes(owk_load_bits(bytes, VEC_BYTES / size), size);
+}
+
+OWK_INLINE void vec_compress(void *to, vec_u8 vector, uint32_t bits, const int size) {
+    const uint8x16_t table = (uint8x16_t)vector;
+    if (size == 1) {
+        const uint8x8_t low = vcreate_u8(vec_bit_positions[bits & 0xff]);
+        const uint8x8_t high = vadd_u8(vcreate_u8(vec_bit_positions[bits >> 8]), vdup_n_u8(8));
+        vst1_u8((uint8_t *)to, vqtbl1_u8(table, low));
+        vst1_u8((uint8_t *)to + __builtin_popcount(bits & 0xff), vqtbl1_u8(table, high));
+    } else {
+        const vec_u8 starts = vec_repeat_bytes(vec_bit_positions[bits] * (uint64_t)size, size);
+        const vec_u8 order = starts + vec_byte_numbers() % (uint8_t)size;
+        vec_store_bytes(to, (vec_u8)vqtbl1q_u8(table, (uint8x16_t)order));
+    }
+}
