@@ -63,3 +63,7 @@ import('pkgconfig').generate(
   filebase: 'opweave',
   description: 'Tensor operators with PyTorch\'s names and results',
 )
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,6 +1,9 @@
 # Runs the generator. `generated` and `handwritten` hold the files of each role that it plans.
 registry = meson.project_source_root() / 'ops.yaml'
 generator_args = [registry, '--targets', ','.join(targets)]
+if get_option('tests')
+  generator_args += ['--references', meson.project_source_root() / 'tests' / 'reference']
+endif
 
 plan = run_command(generator, 'plan', generator_args, check: false)
 if plan.returncode() != 0
@@ -25,7 +28,7 @@ foreach line : plan.stdout().strip().split('\n')
     output_roles += role
     install_dirs += role == 'public_header' ? get_option('includedir') / 'opweave' : false
   else
-    handwritten += {role: handwritten[role] + files(row[2])}
+    handwritten += {role: handwritten.get(role, []) + files(row[2])}
   endif
 endforeach
 

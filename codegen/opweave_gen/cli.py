@@ -45,7 +45,17 @@ def _parser() -> argparse.ArgumentParser:
             default=plan.Build().targets,
             help="instruction sets and 'cuda', with commas between (default: portable)",
         )
+        command.add_argument(
+            "--references",
+            type=Path,
+            metavar="FOLDER",
+            help="generate tests too, against the references in a subfolder for each family",
+        )
     return parser
+
+
+def _build(options: argparse.Namespace) -> plan.Build:
+    return plan.Build(options.targets, options.references)
 
 
 def _check(registry: Registry, options: argparse.Namespace) -> None:
@@ -55,11 +65,11 @@ def _check(registry: Registry, options: argparse.Namespace) -> None:
 def _generate(registry: Registry, options: argparse.Namespace) -> None:
     from . import emit  # importing Jinja2 would double the time of the other commands
 
-    emit.write(emit.render(registry, plan.Build(options.targets)), options.output)
+    emit.write(emit.render(registry, _build(options)), options.output)
 
 
 def _plan(registry: Registry, options: argparse.Namespace) -> None:
-    for row in _plan_rows(registry, plan.Build(options.targets)):
+    for row in _plan_rows(registry, _build(options)):
         print(*row, sep="\t")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from . import c_forms, c_text, defaults, plan
+from . import c_forms, c_text, checks, defaults, plan
 from .dtypes import DTYPES
 from .entry_points import EntryPoints
 from .model import BACKENDS, Registry
@@ -27,6 +27,7 @@ def render(registry: Registry, build: plan.Build) -> dict[str, str]:
         identifier=c_text.identifier,
         wrapped=c_text.wrapped,
         markdown=_markdown_text,
+        sample_field=checks.sample_field,
     )
     environment.globals.update(
         registry=registry,
@@ -35,6 +36,7 @@ def render(registry: Registry, build: plan.Build) -> dict[str, str]:
         DTYPES=DTYPES,
         EntryPoints=EntryPoints,
         c_forms=c_forms,
+        checks=checks,
         comment=c_text.comment,
         default_initialiser=defaults.initialiser,
     )

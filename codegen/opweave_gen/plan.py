@@ -12,6 +12,7 @@ class Build:
     """What is being built for: instruction sets, and "cuda"."""
 
     targets: tuple[str, ...] = ("portable",)
+    references: Path | None = None  # a folder for each family; with it, tests are generated
 
     @property
     def backends(self) -> tuple[str, ...]:
@@ -43,6 +44,8 @@ def outputs(registry: Registry, build: Build) -> Iterator[Output]:
             yield Output("header", f"{family.name}_kernels.h", "kernels.h", context)
         for backend in build.backends:
             yield from _instances(registry, family, backend)
+    if build.references:
+        yield from _checks(registry)
 
 
 def sources(registry: Registry, build: Build) -> Iterator[tuple[str, Path]]:
@@ -51,6 +54,28 @@ def sources(registry: Registry, build: Build) -> Iterator[tuple[str, Path]]:
         roles = ("shared", *build.backends) if family.specialised_on == "nothing" else ("shared",)
         for role in roles:
             yield from ((role, family.folder / name) for name in family.sources.get(role, ()))
+    if build.references:
+        for family in _checked_families(registry):
+            folder = build.references / family.name
+            # Naming these two, there or not, makes the build say which one is missing.
+            paths = {folder / "reference.c", folder / "samples.c", *folder.glob("*.c")}
+            yield from (("reference", path) for path in sorted(paths))
+
+
+def _checked_families(registry: Registry) -> list[Family]:
+    names = {operator.kernel.family.name for operator in registry.operators}
+    return [registry.families[name] for name in sorted(names)]
+
+
+def _checks(registry: Registry) -> Iterator[Output]:
+    yield Output("check", "all_checks.c", "all_checks.c")
+    yield Output("criterion", "criterion_tests.c", "criterion_tests.c")
+    for operator in registry.operators:
+        yield Output("check", f"check_{operator.stem}.c", "check.c", {"op": operator})
+    for family in _checked_families(registry):
+        kernels = [kernel for kernel in registry.kernels.values() if kernel.family is family]
+        context = {"family": family, "kernels": kernels}
+        yield Output("check_header", f"{family.name}_reference.h", "reference.h", context)
 
 
 def _families(registry: Registry) -> list[Family]:

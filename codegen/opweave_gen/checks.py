@@ -1,0 +1,38 @@
+"""What the generated tests need to know of an operator."""
+
+import zlib
+
+from . import c_forms, c_text
+from .dtypes import Dtype
+from .model import Operator
+from .schema import Argument, Type
+
+
+def sample_type(type_: Type) -> str:
+    """As in the public interface, but a tensor is the tests' own array."""
+    if type_.meaning == "Tensor":
+        return "arrays" if type_.is_list else "array *"
+    return c_forms.argument_type(type_)
+
+
+def sample_field(argument: Argument) -> str:
+    return c_forms.declare(sample_type(argument.type), c_text.identifier(argument.name))
+
+
+def typed_argument(argument: Argument, value: str) -> str:
+    """The C form of the tagged `value`, in which None is all zeros."""
+    payload = f"{value}.as.{c_forms.argument_form(argument.type).member}"
+    if c_forms.is_pointed_to(argument.type):
+        return f"{value}.type == OW_TYPE_NONE ? NULL : &{payload}"
+    if argument.type.is_list and argument.type.is_written:
+        return f"(ow_mutable_tensors){{(ow_tensor *const *){payload}.data, {payload}.size}}"
+    return payload
+
+
+def light_dtypes(operator: Operator, backend: str) -> list[Dtype]:
+    """One for each kernel function and element size. Operators that share those pick differently."""
+    groups: dict[tuple[str, int], list[Dtype]] = {}
+    for dtype in operator.dtypes[backend]:
+        groups.setdefault((operator.kernel.symbol(dtype, backend), dtype.size), []).append(dtype)
+    turn = zlib.crc32(operator.name.encode())
+    return [group[turn % len(group)] for group in groups.values()]

@@ -1,0 +1,11 @@
+/* Whether the library gave what the reference did. Each of these reports what differs. */
+#pragma once
+
+#include "reference.h"
+
+/* Its dtype, shape, device and elements, and its strides too if the library chose them. */
+bool compare_tensor(const char *name, const ow_tensor *actual, const result *expected,
+                    bool chose_strides);
+
+/* A result that is no tensor. */
+bool compare_value(const char *name, ow_value actual, const result *expected);

@@ -1,0 +1,60 @@
+# Harness and references. They link to nothing, so that any build of the library can be checked.
+check_options = {
+  'include_directories': internal_include,
+  'implicit_include_directories': false,
+}
+check_headers = generated['public_header'] + generated['check_header']
+
+checks_lib = static_library(
+  'checks',
+  'harness/array.c',
+  'harness/check.c',
+  'harness/compare.c',
+  'harness/layouts.c',
+  'harness/misuse.c',
+  'harness/numbers.c',
+  'harness/patterns.c',
+  'harness/placement.c',
+  'harness/random.c',
+  'harness/report.c',
+  'harness/trial.c',
+  'harness/verdict.c',
+  'harness/watched_memory.c',
+  'reference/common_samples.c',
+  'reference/ordering.c',
+  'reference/ordering_samples.c',
+  'reference/rules.c',
+  handwritten['reference'],
+  generated['check'],
+  check_headers,
+  override_options: ['optimization=2'],
+  pic: false,
+  kwargs: check_options,
+)
+
+# With any library, this makes a program that needs no Criterion.
+check_main_dep = declare_dependency(
+  sources: [files('harness/main.c'), check_headers],
+  include_directories: internal_include,
+  link_with: checks_lib,
+  dependencies: system_deps,
+)
+opweave_check = executable('opweave-check', dependencies: [check_main_dep, opweave_dep])
+
+criterion = dependency('criterion', required: get_option('criterion'))
+if criterion.found()
+  operator_tests = executable(
+    'operator-tests',
+    'harness/criterion_test.c',
+    generated['criterion'],
+    check_headers,
+    link_with: checks_lib,
+    dependencies: [criterion, opweave_dep, system_deps],
+    kwargs: check_options,
+  )
+  test('operators', operator_tests, suite: 'operators', timeout: 1800)
+else
+  foreach isa : isa_args.keys()
+    test(isa, opweave_check, env: {'OPWEAVE_ISA': isa}, suite: 'operators', timeout: 1800)
+  endforeach
+endif

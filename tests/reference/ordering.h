@@ -1,0 +1,59 @@
+/* Every ordering operator's reference is a stable sort of each slice. */
+#pragma once
+
+#include "rules.h"
+
+/* An array seen as slices along one dimension, which are counted in row-major order. */
+typedef struct slices {
+    const array *of;
+    int dim;
+    int64_t count, length, step;
+} slices;
+
+/* False where `dim` is out of range. */
+bool slice_along(const array *a, int64_t dim, slices *sliced);
+slices one_slice(const array *a);
+
+/* Where an element of a slice is in the array, or in one like it whose slices have that length. */
+int64_t slice_position(const slices *s, int64_t slice, int64_t index);
+int64_t position_with_length(const slices *s, int64_t length, int64_t slice, int64_t index);
+
+/* The array's shape with `length` along the dimension, or without the dimension. */
+array *per_slice(const slices *s, ow_dtype dtype, int64_t length, bool keeps_dim);
+
+/* An element's place in the order. No double tells all 64-bit integers apart: `rest` does, and it
+ * puts NaN above infinity. */
+typedef struct ranked {
+    double value;
+    int32_t rest, index;
+} ranked;
+
+ranked ranked_element(const array *a, int64_t at);
+bool precedes(ranked a, ranked b);
+bool is_ranked_nan(ranked a);
+
+/* The slice in ascending order, NaNs last; or descending, NaNs first. Equal elements keep their
+ * order. Those that `mask`, of the array's shape, hides are left out. */
+typedef struct sorted_slice {
+    const ranked *elements;
+    int64_t length, numbers;
+} sorted_slice;
+
+typedef struct sorting {
+    const slices *slices;
+    const array *mask;
+    bool is_descending;
+    ranked *room; /* it holds the latest slice */
+} sorting;
+
+sorted_slice sort_slice(sorting *how, int64_t slice);
+
+/* Arrays whose slices fall on both sides of each switch between kernels, in every layout and
+ * pattern, with a dimension for each that is now and then out of range. */
+void each_slicing(ow_dtype dtype, void (*try_one)(array *self, int64_t dim));
+
+/* The length of those slices, or 0 for a dimension that is out of range. */
+int64_t length_along(const array *a, int64_t dim);
+
+/* From 1 to `length`, and often near either end. */
+int64_t any_rank(int64_t length);

@@ -1,0 +1,65 @@
+#include "select_reference.h"
+#include "tests/reference/ordering.h"
+
+static void try_any_k(array *self, int64_t dim) {
+    try_kthvalue(self, any_rank(length_along(self, dim)), dim, one_in(2));
+}
+
+void kthvalue_samples(ow_dtype dtype) {
+    each_slicing(dtype, try_any_k);
+    for (int64_t k = -1; k <= 6; k++)
+        try_kthvalue(any_array(dtype, OW_INTS(2, 5)), k, 1, false);
+    try_kthvalue(any_array(dtype, OW_INTS(5)), INT64_MIN, 0, false);
+    try_kthvalue(any_array(dtype, OW_INTS()), 2, 0, false);
+}
+
+static void try_whole_median(array *self, int64_t dim) {
+    (void)dim;
+    try_median(self);
+}
+
+static void try_whole_nanmedian(array *self, int64_t dim) {
+    (void)dim;
+    try_nanmedian(self);
+}
+
+static void try_median_along(array *self, int64_t dim) { try_median_dim(self, dim, one_in(2)); }
+
+static void try_nanmedian_along(array *self, int64_t dim) {
+    try_nanmedian_dim(self, dim, one_in(2));
+}
+
+void median_samples(ow_dtype dtype) { each_slicing(dtype, try_whole_median); }
+void nanmedian_samples(ow_dtype dtype) { each_slicing(dtype, try_whole_nanmedian); }
+void median_dim_samples(ow_dtype dtype) { each_slicing(dtype, try_median_along); }
+void nanmedian_dim_samples(ow_dtype dtype) { each_slicing(dtype, try_nanmedian_along); }
+
+/* It keeps nearly all, about half, or nearly nothing. */
+static array *any_mask(ow_ints shape) {
+    array *mask = new_array(OW_BOOL, any_shape_within(shape));
+    const int64_t kept = ONE_OF(int64_t, 1, 20, 50, 50, 80, 99, 100);
+    for (int64_t at = 0; at < mask->count; at++)
+        mask->elements[at] = random_below(100) < kept ? ONE_OF(unsigned char, 1, 1, 2, 0x80) : 0;
+    return in_any_layout(mask);
+}
+
+static void try_any_mask(array *self, int64_t dim) {
+    array *mask = one_in(8) ? NULL : any_mask(shape_of(self));
+    const ow_scalar fill = one_in(3) ? ow_none() : ow_int(random_between(0, 100));
+    try_masked_median(self, dim, one_in(2), mask, fill);
+}
+
+void masked_median_samples(ow_dtype dtype) {
+    each_slicing(dtype, try_any_mask);
+    for (int i = 0; i < rounds(20); i++) {
+        array *hides_a_row = array_of(OW_BOOL, OW_INTS(2, 1), OW_FLOATS(1, 0));
+        const ow_scalar fill = i == 0 ? ow_none() : any_scalar(dtype);
+        try_masked_median(any_array(dtype, OW_INTS(2, 3)), 1, false, hides_a_row, fill);
+    }
+    try_masked_median(any_array(dtype, OW_INTS(3)), 0, false, any_array(OW_UINT8, OW_INTS(3)),
+                      ow_none());
+    try_masked_median(any_array(dtype, OW_INTS(3)), 0, false, any_array(OW_BOOL, OW_INTS(2)),
+                      ow_none());
+    try_masked_median(any_array(dtype, OW_INTS(3)), 0, false, any_array(OW_BOOL, OW_INTS(2, 3)),
+                      ow_none());
+}
