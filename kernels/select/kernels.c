@@ -10,6 +10,8 @@ static ow_status run(owk_call *call, owk_slicing slicing, owk_rank_rule rule, in
     slicing.values = owk_result(call, 0);
     owk_describe_slices(&slicing, &selection.slices);
     selection.rule = rule;
+    selection.pick_count = 1;
+    selection.pick_stride = 0;
     selection.given_rank = rank;
     selection.has_fill = fill.kind != OW_SCALAR_NONE;
     selection.fill = owk_scalar_to_element(fill, call->dtype);

@@ -10,7 +10,35 @@ typedef enum owk_rank_rule {
     OWK_RANK_GIVEN,
     OWK_RANK_MIDDLE,            /* or the first NaN */
     OWK_RANK_MIDDLE_OF_NUMBERS, /* or 0 if there is none */
+    OWK_RANK_QUANTILES,         /* two picks for each q: see owk_quantile_rank */
 } owk_rank_rule;
+
+/* The q of a quantile: `count` elements on the call's device, or one number if `data` is NULL. */
+typedef struct owk_quantiles {
+    const char *data;
+    int64_t count, stride;
+    ow_dtype dtype;
+    double only;
+} owk_quantiles;
+
+OWK_INLINE double owk_quantile_at(const owk_quantiles *quantiles, int64_t index) {
+    if (!quantiles->data)
+        return quantiles->only;
+    return owk_load_double(quantiles->data + index * quantiles->stride, quantiles->dtype);
+}
+
+/* Where a q in [0, 1] falls among the ranks of `numbers` elements. */
+OWK_INLINE double owk_quantile_position(double q, int64_t numbers) {
+    return q * (double)owk_max(numbers - 1, 0);
+}
+
+/* Pick 2j is the rank at or below the position of q[j], and pick 2j + 1 that at or above it. */
+OWK_INLINE int64_t owk_quantile_rank(const owk_quantiles *quantiles, int64_t pick,
+                                     int64_t numbers) {
+    const double position = owk_quantile_position(owk_quantile_at(quantiles, pick / 2), numbers);
+    const int64_t below = (int64_t)position;
+    return below + (pick % 2 == 1 && (double)below < position);
+}
 
 typedef struct owk_selection {
     owk_slices slices; /* at least one, though they may have no length */
@@ -20,6 +48,10 @@ typedef struct owk_selection {
      * and without one the slice has a length, and gives the NaN at rank 0. */
     bool has_fill;
     owk_element fill;
+    /* Only quantiles make more than one pick from a slice. Each goes `pick_stride` bytes after the
+     * last in the values, and a slice's one element of the indices gets its count of numbers. */
+    int64_t pick_count, pick_stride;
+    owk_quantiles quantiles;
 } owk_selection;
 
 /* `numbers` of the `length` elements are neither NaN nor hidden. */
@@ -30,6 +62,13 @@ OWK_INLINE int64_t owk_wanted_rank(owk_rank_rule rule, int64_t given_rank, int64
     if (rule == OWK_RANK_MIDDLE && numbers < length)
         return numbers;
     return owk_max(numbers - 1, 0) / 2;
+}
+
+OWK_INLINE int64_t owk_rank_of_pick(const owk_selection *selection, int64_t pick, int64_t numbers) {
+    if (selection->rule == OWK_RANK_QUANTILES)
+        return owk_quantile_rank(&selection->quantiles, pick, numbers);
+    return owk_wanted_rank(selection->rule, selection->given_rank, selection->slices.length,
+                           numbers);
 }
 
 #ifdef OWK_VARIANT

@@ -48,6 +48,14 @@ OWK_INLINE vec_u8 vec_max(vec_u8 first, vec_u8 second, const int size) {
                        : vec_pick((vec_u8)_mm256_cmpgt_epi64(a, b), first, second);
 }
 
+OWK_INLINE vec_u8 vec_apply_sign(vec_u8 magnitudes, vec_u8 signs, const int size) {
+    const __m256i a = (__m256i)magnitudes, b = (__m256i)signs;
+    return size == 1   ? (vec_u8)_mm256_sign_epi8(a, b)
+           : size == 2 ? (vec_u8)_mm256_sign_epi16(a, b)
+           : size == 4 ? (vec_u8)_mm256_sign_epi32(a, b)
+                       : vec_negate_where_negative(magnitudes, signs, size);
+}
+
 OWK_INLINE uint32_t vec_mask_bits(vec_u8 mask, const int size) {
     const __m256i lanes = (__m256i)mask;
     if (size == 2)

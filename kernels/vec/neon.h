@@ -105,3 +105,7 @@ OWK_INLINE void vec_compress(void *to, vec_u8 vector, uint32_t bits, const int s
         vec_store_bytes(to, (vec_u8)vqtbl1q_u8(table, (uint8x16_t)order));
     }
 }
+
+OWK_INLINE vec_u8 vec_apply_sign(vec_u8 magnitudes, vec_u8 signs, const int size) {
+    return vec_negate_where_negative(magnitudes, signs, size);
+}

@@ -1,0 +1,47 @@
+/* One pass over a long row, which sets its keys against a bracket [low, high]. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "kernels/select/load.h"
+
+enum {
+    BLOCK_LENGTH = 8192 / OWK_WIDTH, /* loaded at once, into the first-level cache */
+    CHUNK_LENGTH = 8 * BLOCK_LENGTH, /* what a thread takes, and a tally describes */
+    /* A block of keys, those of it in the bracket, and a chunk's candidates. */
+    BRACKET_WORKER_BYTES = (2 * BLOCK_LENGTH + CHUNK_LENGTH + 3 * KEY_PADDING) * OWK_WIDTH,
+};
+
+/* In order of rank; the keys above the bracket lie between the last two. Counting the ends apart
+ * means that ties, however many, never become candidates. */
+typedef enum owk_zone {
+    OWK_BELOW,
+    OWK_AT_LOW,
+    OWK_INSIDE,
+    OWK_AT_HIGH,
+    OWK_AT_TOP,
+    OWK_ZONE_COUNT
+} owk_zone;
+
+typedef struct owk_tally {
+    int64_t keys[OWK_ZONE_COUNT];
+    int64_t missing;
+    int64_t first_candidate;
+} owk_tally;
+
+typedef struct owk_bracket {
+    owk_source source;
+    int64_t length;
+    owk_key low, high; /* below the top key. If they are equal, no key counts as at `high`. */
+    int workers;
+    char *worker_scratch;
+
+    owk_tally *chunks, total;
+    /* The keys inside, chunk by chunk in no fixed order, if they are no more than `capacity`. */
+    owk_key *candidates;
+    int64_t capacity;
+    atomic_int_fast64_t reserved;
+} owk_bracket;
+
+#define owk_bracket_pass OWK_INSTANCE(owk_bracket_pass)
+void owk_bracket_pass(owk_bracket *bracket);

@@ -1,0 +1,48 @@
+/* The CPU's ways to select, among which cpu.c chooses. docs/ordering.md compares them. */
+#pragma once
+
+#include "kernels/select/row.h"
+#include "kernels/select/selection.h"
+
+enum {
+    LONGEST_NETWORK = 32,
+    LONGEST_IN_LANES = 255, /* a lane counts in a byte */
+    LONGEST_ROW = 65535,
+};
+
+#define owk_select_in_tiles OWK_INSTANCE(owk_select_in_tiles)
+ow_status owk_select_in_tiles(owk_call *call, const owk_selection *selection);
+
+#define owk_select_in_rows OWK_INSTANCE(owk_select_in_rows)
+ow_status owk_select_in_rows(owk_call *call, const owk_selection *selection);
+
+#define owk_select_in_long_rows OWK_INSTANCE(owk_select_in_long_rows)
+ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection);
+
+/* Whether a pick needs its position, or the key says it all. */
+OWK_INLINE bool owk_needs_position(const owk_selection *selection, owk_key_format format,
+                                   owk_key key) {
+    return (selection->slices.data[OWK_INDICES] && selection->rule != OWK_RANK_QUANTILES) ||
+           owk_key_is_shared(format, key);
+}
+
+/* Writes one pick of the slice that lies at `offsets`. */
+static inline void owk_write_pick(const owk_selection *selection, const owk_source *source,
+                                  const int64_t *offsets, int64_t pick, int64_t numbers,
+                                  owk_found found) {
+    const owk_slices *slices = &selection->slices;
+    char *value = slices->data[OWK_VALUES] + offsets[OWK_VALUES] + pick * selection->pick_stride;
+    if (numbers == 0 && selection->has_fill) {
+        memcpy(value, selection->fill.bytes, OWK_WIDTH);
+    } else if (owk_key_is_shared(source->format, found.key)) {
+        int64_t element[2];
+        owk_source_offsets(source, found.position, element);
+        memcpy(value, source->self + element[OWK_SELF], OWK_WIDTH);
+    } else {
+        owk_store_bits(value, OWK_WIDTH, (uint64_t)owk_bits_of_key(source->format, found.key));
+    }
+    if (slices->data[OWK_INDICES])
+        owk_store_bits(
+            slices->data[OWK_INDICES] + offsets[OWK_INDICES], 8,
+            (uint64_t)(selection->rule == OWK_RANK_QUANTILES ? numbers : found.position));
+}

@@ -1,0 +1,73 @@
+/* A key is a signed integer, as wide as the element, that orders as the element does. Both zeros
+ * have key 0, and every NaN has the top key. All ordering works on keys, on every backend. */
+#pragma once
+
+#include "runtime/kernel.h"
+
+#if OWK_WIDTH == 1
+typedef int8_t owk_key;
+typedef uint8_t owk_unsigned_key;
+#elif OWK_WIDTH == 2
+typedef int16_t owk_key;
+typedef uint16_t owk_unsigned_key;
+#elif OWK_WIDTH == 4
+typedef int32_t owk_key;
+typedef uint32_t owk_unsigned_key;
+#else
+typedef int64_t owk_key;
+typedef uint64_t owk_unsigned_key;
+#endif
+
+#define OWK_KEY_BITS (8 * OWK_WIDTH)
+#define OWK_TOP_KEY ((owk_key)(INT64_MAX >> (64 - OWK_KEY_BITS)))
+#define OWK_BOTTOM_KEY ((owk_key)(-OWK_TOP_KEY - 1))
+
+/* All that tells apart the dtypes of one width. */
+typedef struct owk_key_format {
+    owk_kind kind;
+    owk_key largest; /* of a float: any greater magnitude is NaN */
+} owk_key_format;
+
+OWK_INLINE owk_key_format owk_key_format_of(ow_dtype dtype) {
+    const owk_dtype_row row = owk_dtype_info(dtype);
+    const owk_key_format format = {row.kind, (owk_key)row.largest_bits};
+    return format;
+}
+
+OWK_INLINE owk_key owk_key_of(owk_key_format format, owk_key bits) {
+    const owk_key magnitude = (owk_key)(bits & OWK_TOP_KEY);
+    switch (format.kind) {
+    case OWK_KIND_BOOL: return (owk_key)(bits != 0);
+    case OWK_KIND_UNSIGNED: return (owk_key)(bits ^ OWK_BOTTOM_KEY);
+    case OWK_KIND_FLOAT:
+        return (owk_key)(magnitude > format.largest ? OWK_TOP_KEY : bits < 0 ? -magnitude : bits);
+    default: return bits;
+    }
+}
+
+OWK_INLINE owk_key owk_key_at(owk_key_format format, const void *element) {
+    return owk_key_of(format, (owk_key)owk_load_bits(element, OWK_WIDTH));
+}
+
+/* The bits of an element that has this key. */
+OWK_INLINE owk_key owk_bits_of_key(owk_key_format format, owk_key key) {
+    if (format.kind == OWK_KIND_FLOAT && key < 0)
+        return (owk_key)(-key | OWK_BOTTOM_KEY);
+    return (owk_key)(format.kind == OWK_KIND_UNSIGNED ? key ^ OWK_BOTTOM_KEY : key);
+}
+
+/* Whether elements with different bits have this key: zeros, NaNs, and true. */
+OWK_INLINE bool owk_key_is_shared(owk_key_format format, owk_key key) {
+    if (format.kind == OWK_KIND_FLOAT)
+        return key == 0 || key == OWK_TOP_KEY;
+    return format.kind == OWK_KIND_BOOL && key != 0;
+}
+
+/* How far `high` is above `low`, which a signed key may not hold. */
+OWK_INLINE uint64_t owk_key_distance(owk_key low, owk_key high) {
+    return (owk_unsigned_key)((owk_unsigned_key)high - (owk_unsigned_key)low);
+}
+
+OWK_INLINE owk_key owk_key_above(owk_key low, uint64_t distance) {
+    return (owk_key)((uint64_t)low + distance);
+}

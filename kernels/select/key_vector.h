@@ -1,0 +1,137 @@
+/* Vectors of keys, and counting and searching in arrays of them, on the CPU. */
+#pragma once
+
+#include "kernels/select/key.h"
+#include "kernels/vec/bytes.h"
+
+typedef VEC_OF(owk_key) vec_key;
+typedef VEC_OF(owk_unsigned_key) vec_unsigned_key;
+
+enum {
+    KEY_LANES = VEC_BYTES / OWK_WIDTH,
+    /* An array of keys is padded to a multiple of this with the top key, so no loop has a tail. */
+    KEY_PADDING = 64,
+    /* Counts are kept in lanes, which may be bytes, and added up after this many vectors. */
+    COUNT_RUN = 248,
+};
+
+OWK_INLINE int64_t padded(int64_t count) { return (count + KEY_PADDING - 1) & -KEY_PADDING; }
+
+OWK_INLINE void pad_keys(owk_key *keys, int64_t count) {
+    for (int64_t i = count; i < padded(count); i++)
+        keys[i] = OWK_TOP_KEY;
+}
+
+OWK_INLINE vec_key keys_load(const void *from) { return (vec_key)vec_load_bytes(from); }
+OWK_INLINE void keys_store(void *to, vec_key keys) { vec_store_bytes(to, (vec_u8)keys); }
+OWK_INLINE vec_key keys_all(owk_key key) { return (vec_key){0} + key; }
+OWK_INLINE uint32_t keys_bits(vec_key mask) { return vec_mask_bits((vec_u8)mask, OWK_WIDTH); }
+OWK_INLINE bool keys_any(vec_key mask) { return vec_mask_bits((vec_u8)mask, 1) != 0; }
+
+OWK_INLINE vec_key keys_min(vec_key a, vec_key b) {
+    return (vec_key)vec_min((vec_u8)a, (vec_u8)b, OWK_WIDTH);
+}
+
+OWK_INLINE vec_key keys_max(vec_key a, vec_key b) {
+    return (vec_key)vec_max((vec_u8)a, (vec_u8)b, OWK_WIDTH);
+}
+
+OWK_INLINE vec_key keys_pick(vec_key mask, vec_key yes, vec_key no) {
+    return (vec_key)vec_pick((vec_u8)mask, (vec_u8)yes, (vec_u8)no);
+}
+
+/* Adds 1 to the lanes of `counts` that `mask` has set. */
+OWK_INLINE vec_key keys_tally(vec_key counts, vec_key mask) {
+    return (vec_key)((vec_unsigned_key)counts - (vec_unsigned_key)mask);
+}
+
+/* Of tallies below 256. */
+OWK_INLINE int64_t keys_total(vec_key counts) { return vec_sum_bytes((vec_u8)counts); }
+
+OWK_INLINE owk_key keys_greatest(vec_key keys) {
+    owk_key lanes[KEY_LANES], greatest = OWK_BOTTOM_KEY;
+    keys_store(lanes, keys);
+#pragma GCC unroll 1 /* as a loop, it is vectorised into a tree of shuffles */
+    for (int lane = 0; lane < KEY_LANES; lane++)
+        greatest = (owk_key)(lanes[lane] > greatest ? lanes[lane] : greatest);
+    return greatest;
+}
+
+OWK_INLINE owk_key keys_least(vec_key keys) { return (owk_key)~keys_greatest(~keys); }
+
+/* Stores the lanes that `mask` has set, and gives their end. It may spoil a vector past that. */
+OWK_INLINE owk_key *keys_compress(owk_key *to, vec_key keys, vec_key mask) {
+    const uint32_t bits = keys_bits(mask);
+    vec_compress(to, (vec_u8)keys, bits, OWK_WIDTH);
+    return to + __builtin_popcount(bits);
+}
+
+/* As owk_key_of, but that a NaN keeps its sign and magnitude, and so lies beyond an infinity. */
+OWK_INLINE vec_key keys_with_raw_nans(owk_kind kind, vec_key bits) {
+    switch (kind) {
+    case OWK_KIND_BOOL: return (bits == 0) + 1;
+    case OWK_KIND_UNSIGNED: return bits ^ OWK_BOTTOM_KEY;
+    case OWK_KIND_FLOAT:
+        return (vec_key)vec_apply_sign((vec_u8)(bits & OWK_TOP_KEY), (vec_u8)bits, OWK_WIDTH);
+    default: return bits;
+    }
+}
+
+OWK_INLINE vec_key keys_of(owk_key_format format, vec_key bits) {
+    const vec_key keys = keys_with_raw_nans(format.kind, bits);
+    if (format.kind != OWK_KIND_FLOAT)
+        return keys;
+    return keys_pick((bits & OWK_TOP_KEY) > format.largest, keys_all(OWK_TOP_KEY), keys);
+}
+
+OWK_INLINE vec_key keys_from_bytes(const void *bytes) {
+    return (vec_key)((vec_unsigned_key)vec_spread_mask(bytes, OWK_WIDTH) & 0xff);
+}
+
+/* Gives the top key to the lanes whose byte of the mask is 0. */
+OWK_INLINE vec_key keys_hide(vec_key keys, const char *mask) {
+    const vec_key is_hidden = (vec_key)vec_spread_mask(mask, OWK_WIDTH) == 0;
+    return keys_pick(is_hidden, keys_all(OWK_TOP_KEY), keys);
+}
+
+/* How many of `count` keys, and their padding, are below `bound`. */
+static inline int64_t count_below(const owk_key *keys, int64_t count, owk_key bound) {
+    int64_t below = 0;
+    for (int64_t i = 0; i < count;) {
+        vec_key tally = {0};
+        const int64_t end = owk_min(count, i + (int64_t)COUNT_RUN * KEY_LANES);
+#pragma GCC unroll 4
+        for (; i < end; i += KEY_LANES)
+            tally = keys_tally(tally, keys_load(keys + i) < bound);
+        below += keys_total(tally);
+    }
+    return below;
+}
+
+/* A bit for each of KEY_PADDING keys. */
+OWK_INLINE uint64_t equal_bits(const owk_key *keys, owk_key wanted) {
+    uint64_t bits = 0;
+    for (int i = 0; i < KEY_PADDING; i += KEY_LANES)
+        bits |= (uint64_t)keys_bits(keys_load(keys + i) == wanted) << i;
+    return bits;
+}
+
+/* The position of the key equal to `wanted` that has `*ordinal` such keys before it. If there is
+ * none among `count`, it gives -1 and takes those that there were off the ordinal. */
+static inline int64_t find_equal(const owk_key *keys, int64_t count, owk_key wanted,
+                                 int64_t *ordinal) {
+    int64_t left = *ordinal;
+    for (int64_t i = 0; i < count; i += KEY_PADDING) {
+        uint64_t bits = equal_bits(keys + i, wanted);
+        if (count - i < KEY_PADDING)
+            bits &= (UINT64_C(1) << (count - i)) - 1;
+        if (left < __builtin_popcountll(bits)) {
+            for (; left > 0; left--)
+                bits &= bits - 1;
+            return i + __builtin_ctzll(bits);
+        }
+        left -= __builtin_popcountll(bits);
+    }
+    *ordinal = left;
+    return -1;
+}

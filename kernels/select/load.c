@@ -1,0 +1,115 @@
+/* Most data has no NaN and no mask, so the first pass only converts and finds the extremes. Those
+ * show whether a second is needed, to bring NaNs to the top key and count what is there. */
+#include "kernels/select/load.h"
+
+#include "kernels/common/transpose.h"
+
+enum { MASK_BLOCK = 2048 };
+
+static void gather(const owk_source *source, int operand, int64_t begin, int64_t count, char *to) {
+    const owk_loop *along = source->along;
+    const char *from = operand == OWK_SELF ? source->self : source->mask;
+    const int size = operand == OWK_SELF ? OWK_WIDTH : 1;
+    owk_cursor at;
+    owk_cursor_seek(&at, along, begin);
+    for (int64_t done = 0, run; done < count; done += run) {
+        run = owk_min(owk_cursor_run(&at, along), count - done);
+        owk_copy_plane(
+            (owk_plane){to + done * size, 0, size},
+            (owk_plane){(char *)from + at.offsets[operand], 0, along->strides[0][operand]}, 1, run,
+            size);
+        owk_cursor_advance(&at, along, run);
+    }
+}
+
+/* `elements` may be `keys`. */
+OWK_INLINE owk_key_summary convert_kind(const owk_kind kind, const char *elements, int64_t count,
+                                        owk_key *keys) {
+    /* The last vector is filled out with the first element, which changes no extreme. */
+    const int64_t whole = count - count % KEY_LANES;
+    owk_key last[KEY_LANES];
+    keys_store(last, keys_all((owk_key)owk_load_bits(elements, OWK_WIDTH)));
+    if (whole < count)
+        memcpy(last, elements + whole * OWK_WIDTH, (size_t)(count - whole) * OWK_WIDTH);
+    const vec_key tail = keys_with_raw_nans(kind, keys_load(last));
+
+    vec_key least = tail, greatest = tail;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < whole; i += KEY_LANES) {
+        const vec_key converted = keys_with_raw_nans(kind, keys_load(elements + i * OWK_WIDTH));
+        keys_store(keys + i, converted);
+        least = keys_min(least, converted);
+        greatest = keys_max(greatest, converted);
+    }
+    if (whole < count)
+        keys_store(keys + whole, tail);
+    pad_keys(keys, count);
+    return (owk_key_summary){keys_least(least), keys_greatest(greatest), 0, 0};
+}
+
+static owk_key_summary convert(owk_kind kind, const char *elements, int64_t count, owk_key *keys) {
+    if (kind == OWK_KIND_FLOAT)
+        return convert_kind(OWK_KIND_FLOAT, elements, count, keys);
+    if (kind == OWK_KIND_UNSIGNED)
+        return convert_kind(OWK_KIND_UNSIGNED, elements, count, keys);
+    if (OWK_WIDTH == 1 && kind == OWK_KIND_BOOL)
+        return convert_kind(OWK_KIND_BOOL, elements, count, keys);
+    return convert_kind(OWK_KIND_SIGNED, elements, count, keys);
+}
+
+/* Gives how many it hid. */
+static int64_t hide(const owk_source *source, int64_t begin, int64_t count, owk_key *keys) {
+    char mask[MASK_BLOCK];
+    int64_t hidden = 0;
+    for (int64_t done = 0; done < count; done += MASK_BLOCK) {
+        const int64_t now = owk_min(MASK_BLOCK, count - done);
+        gather(source, OWK_MASK, begin + done, now, mask);
+        memset(mask + now, 1, (size_t)(padded(now) - now));
+        vec_u8 tally = {0};
+        for (int64_t i = 0; i < now; i += VEC_BYTES)
+            tally -= (vec_u8)(vec_load_bytes(mask + i) == 0);
+        hidden += vec_sum_bytes(tally);
+        for (int64_t i = 0; i < now; i += KEY_LANES)
+            keys_store(keys + done + i, keys_hide(keys_load(keys + done + i), mask + i));
+    }
+    return hidden;
+}
+
+/* Gives the top key to all outside [low, high], and summarises. */
+static owk_key_summary raise_outliers(owk_key *keys, int64_t count, owk_key low, owk_key high) {
+    const vec_key top = keys_all(OWK_TOP_KEY), bottom = keys_all(OWK_BOTTOM_KEY);
+    vec_key least = top, greatest = bottom;
+    for (int64_t i = 0; i < count; i += KEY_LANES) {
+        const vec_key raw = keys_load(keys + i), is_outside = (raw < low) | (raw > high);
+        const vec_key raised = keys_pick(is_outside, top, raw);
+        keys_store(keys + i, raised);
+        least = keys_min(least, raised);
+        greatest = keys_max(greatest, keys_pick(is_outside, bottom, raw));
+    }
+    const int64_t tops = count - count_below(keys, count, OWK_TOP_KEY);
+    return (owk_key_summary){keys_least(least), keys_greatest(greatest), tops, 0};
+}
+
+owk_key_summary owk_summarise_keys(owk_key *keys, int64_t count) {
+    pad_keys(keys, count);
+    return raise_outliers(keys, count, OWK_BOTTOM_KEY, OWK_TOP_KEY - 1);
+}
+
+owk_key_summary owk_load_keys(const owk_source *source, int64_t begin, int64_t count,
+                              owk_key *keys) {
+    const char *elements = (const char *)keys;
+    if (owk_is_adjacent(source))
+        elements = source->self + begin * OWK_WIDTH;
+    else
+        gather(source, OWK_SELF, begin, count, (char *)keys);
+    owk_key_summary summary = convert(source->format.kind, elements, count, keys);
+
+    const bool is_float = source->format.kind == OWK_KIND_FLOAT;
+    const owk_key high = (owk_key)(is_float ? source->format.largest : OWK_TOP_KEY - 1);
+    const owk_key low = (owk_key)(is_float ? -high : OWK_BOTTOM_KEY);
+    const int64_t hidden = source->mask ? hide(source, begin, count, keys) : 0;
+    if (hidden > 0 || summary.least < low || summary.greatest > high)
+        summary = raise_outliers(keys, count, low, high);
+    summary.missing = is_float ? summary.tops : hidden;
+    return summary;
+}

@@ -1,0 +1,65 @@
+/* Reading slices as arrays of keys, on the CPU. */
+#pragma once
+
+#include "kernels/select/key_vector.h"
+#include "kernels/select/slices.h"
+
+/* One slice's input. */
+typedef struct owk_source {
+    const char *self, *mask; /* its first elements; the mask may be NULL */
+    const owk_loop *along;
+    owk_key_format format;
+} owk_source;
+
+static inline owk_source owk_source_at(const owk_slices *slices, const int64_t *offsets) {
+    const char *mask = slices->data[OWK_MASK];
+    return (owk_source){slices->data[OWK_SELF] + offsets[OWK_SELF],
+                        mask ? mask + offsets[OWK_MASK] : NULL, &slices->along,
+                        owk_key_format_of(slices->dtype)};
+}
+
+static inline bool owk_is_adjacent(const owk_source *source) {
+    return source->along->ndim == 1 && source->along->strides[0][OWK_SELF] == OWK_WIDTH;
+}
+
+/* The byte offsets of one element in self and in the mask. */
+static inline void owk_source_offsets(const owk_source *source, int64_t index, int64_t offsets[2]) {
+    const owk_loop *along = source->along;
+    offsets[OWK_SELF] = offsets[OWK_MASK] = 0;
+    for (int d = 0; d < along->ndim; d++) {
+        const bool is_last = d == along->ndim - 1;
+        const int64_t at = is_last ? index : index % along->shape[d];
+        index = is_last ? 0 : index / along->shape[d];
+        offsets[OWK_SELF] += at * along->strides[d][OWK_SELF];
+        offsets[OWK_MASK] += at * along->strides[d][OWK_MASK];
+    }
+}
+
+/* What an array of keys holds. */
+typedef struct owk_key_summary {
+    owk_key least, greatest; /* of those below the top key; least > greatest if there are none */
+    int64_t tops;
+    int64_t missing; /* those of the top keys that are NaN or hidden */
+} owk_key_summary;
+
+/* The keys of elements [begin, begin + count), padded. Hidden elements get the top key. */
+#define owk_load_keys OWK_INSTANCE(owk_load_keys)
+owk_key_summary owk_load_keys(const owk_source *source, int64_t begin, int64_t count,
+                              owk_key *keys);
+
+/* Of keys that are already in an array, which it pads. It reports none as missing. */
+#define owk_summarise_keys OWK_INSTANCE(owk_summarise_keys)
+owk_key_summary owk_summarise_keys(owk_key *keys, int64_t count);
+
+/* Fetches memory that is wanted next a little at a time, while other work hides the wait. */
+typedef struct owk_lookahead {
+    const char *next;
+    int64_t bytes;
+} owk_lookahead;
+
+OWK_INLINE void owk_look_ahead(owk_lookahead *ahead, int64_t bytes) {
+    for (; bytes > 0 && ahead->bytes > 0; bytes -= 64, ahead->bytes -= 64) {
+        __builtin_prefetch(ahead->next, 0, 2);
+        ahead->next += 64;
+    }
+}

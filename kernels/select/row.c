@@ -1,0 +1,197 @@
+/* Selection by digits, for one slice that fits the cache. It also finishes the long rows.
+ *
+ * The range that holds the answer is cut into 256 parts, and each key becomes a byte that says
+ * which it is in. Eight passes that only compare and count, a whole vector of bytes at a time,
+ * bisect to the wanted rank's part, which becomes the range. Keys outside the range count as at its
+ * ends, so nothing has to be removed; but once few are in the part, they are gathered, and the work
+ * goes on among them alone. A round gains at least 7 bits, so the worst case is linear. */
+#include "kernels/select/row.h"
+
+enum {
+    FEW = OWK_WIDTH == 8 ? 32 : 64, /* so few keys are quicker compared each with each */
+    GATHER_SHARE = 16,
+    DIGIT_BIAS = 128, /* digits are stored signed, as the comparisons are */
+};
+
+typedef struct key_range {
+    owk_key low, high;
+} key_range;
+
+/* The part that holds a rank: how many keys lie below it, and how many below the next. */
+typedef struct part {
+    int digit;
+    int64_t begin, end;
+} part;
+
+static void make_digits(const owk_key_set *set, key_range range, int shift, int8_t *digits,
+                        owk_lookahead *ahead) {
+    const vec_key low = keys_all(range.low), high = keys_all(range.high);
+    const owk_key *keys = set->keys;
+    const int64_t count = padded(set->count);
+    owk_look_ahead(ahead, 1024);
+    for (int64_t i = 0; i < count; i += VEC_BYTES) {
+        vec_u8 wide[OWK_WIDTH];
+        for (int64_t v = 0; v < OWK_WIDTH; v++) {
+            const vec_key clamped =
+                keys_min(keys_max(keys_load(keys + i + v * KEY_LANES), low), high);
+            wide[v] = (vec_u8)(((vec_unsigned_key)clamped - (vec_unsigned_key)low) >> shift);
+        }
+        vec_store_bytes(digits + i, vec_low_bytes(wide, OWK_WIDTH) ^ DIGIT_BIAS);
+    }
+}
+
+OWK_INLINE int64_t count_digits_below(const int8_t *digits, int64_t count, int8_t bound) {
+    int64_t below = 0;
+    for (int64_t i = 0; i < count;) {
+        vec_u8 even = {0}, odd = {0};
+        const int64_t end = owk_min(count, i + (int64_t)COUNT_RUN * VEC_BYTES);
+#pragma GCC unroll 4
+        for (; i < end; i += 2 * (int64_t)VEC_BYTES) {
+            even -= (vec_u8)((vec_i8)vec_load_bytes(digits + i) < bound);
+            odd -= (vec_u8)((vec_i8)vec_load_bytes(digits + i + VEC_BYTES) < bound);
+        }
+        below += vec_sum_bytes(even + odd);
+    }
+    return below;
+}
+
+static part bisect(const int8_t *digits, int64_t count, int bits, int64_t rank,
+                   owk_lookahead *ahead) {
+    part found = {0, 0, count};
+    for (int step = 1 << bits >> 1; step > 0; step >>= 1) {
+        owk_look_ahead(ahead, count * OWK_WIDTH / 8);
+        const int64_t below =
+            count_digits_below(digits, count, (int8_t)(found.digit + step - DIGIT_BIAS));
+        const int64_t goes_up =
+            -(int64_t)(below <= rank); /* a mask: a branch would be a coin toss */
+        found.digit += step & (int)goes_up;
+        found.begin += (below - found.begin) & goes_up;
+        found.end += (below - found.end) & ~goes_up;
+    }
+    return found;
+}
+
+/* Writes four positions at a time whether or not there are so many, which keeps the branch
+ * predictable; the surplus is overwritten. */
+static int64_t find_digit(const int8_t *digits, int64_t count, int8_t wanted, uint32_t *positions) {
+    uint32_t *next = positions;
+    for (int64_t i = 0; i < count; i += KEY_PADDING) {
+        uint64_t bits = 0;
+        for (int v = 0; v < KEY_PADDING; v += VEC_BYTES)
+            bits |= (uint64_t)vec_mask_bits(
+                        (vec_u8)((vec_i8)vec_load_bytes(digits + i + v) == wanted), 1)
+                    << v;
+        uint32_t *to = next;
+        next += __builtin_popcountll(bits);
+        do {
+            for (int j = 0; j < 4; j++, bits &= bits - 1)
+                *to++ = (uint32_t)i + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+        } while (bits);
+    }
+    while (next > positions && next[-1] >= count)
+        next--; /* padding */
+    return next - positions;
+}
+
+static owk_key_set gather(const owk_row *row, const owk_key_set *set, const int8_t *digits,
+                          part found) {
+    const int64_t used = set->positions ? set->keys - row->survivor_keys + padded(set->count) : 0;
+    owk_key *keys = row->survivor_keys + used;
+    uint32_t *positions = row->survivor_positions + used;
+    const int64_t count =
+        find_digit(digits, set->count, (int8_t)(found.digit - DIGIT_BIAS), positions);
+    for (int64_t i = 0; i < count; i += KEY_PADDING)
+        for (int v = 0; v < KEY_PADDING; v += KEY_LANES)
+            keys_store(keys + i + v, keys_all(OWK_TOP_KEY));
+    for (int64_t i = 0; i < count; i++)
+        keys[i] = set->keys[positions[i]];
+    for (int64_t i = 0; set->positions && i < count; i++)
+        positions[i] = set->positions[positions[i]];
+    return (owk_key_set){keys, positions, count, set->first_rank + found.begin};
+}
+
+/* `ordinal` equal keys come before the one wanted. */
+static owk_found locate(const owk_key_set *set, owk_key key, int64_t ordinal) {
+    const int64_t at = find_equal(set->keys, set->count, key, &ordinal);
+    return (owk_found){key, set->positions ? set->positions[at] : at};
+}
+
+static owk_found locate_rank(const owk_key_set *set, owk_key key, int64_t rank) {
+    return locate(set, key, rank - set->first_rank - count_below(set->keys, set->count, key));
+}
+
+/* The answer is the greatest key that has no more than `rank` below it. */
+static owk_found find_among_few(const owk_key_set *set, int64_t rank) {
+    const owk_key most_below = (owk_key)(rank - set->first_rank);
+    vec_key answer = keys_all(OWK_BOTTOM_KEY);
+    for (int64_t i = 0; i < set->count; i += 2 * (int64_t)KEY_LANES) {
+        const vec_key first = keys_load(set->keys + i),
+                      second = keys_load(set->keys + i + KEY_LANES);
+        vec_key below_first = {0}, below_second = {0};
+        for (int64_t j = 0; j < set->count; j++) {
+            below_first = keys_tally(below_first, set->keys[j] < first);
+            below_second = keys_tally(below_second, set->keys[j] < second);
+        }
+        answer = keys_pick(below_first > most_below, answer, keys_max(answer, first));
+        answer = keys_pick(below_second > most_below, answer, keys_max(answer, second));
+    }
+    return locate_rank(set, keys_greatest(answer), rank);
+}
+
+/* Shrinks a range to the keys that are in it, which ends the search in data of few values. */
+static key_range tighten(const owk_key_set *set, key_range range) {
+    vec_key least = keys_all(range.high), greatest = keys_all(range.low);
+    const vec_key low = greatest, high = least;
+    for (int64_t i = 0; i < set->count; i += KEY_LANES) {
+        const vec_key keys = keys_load(set->keys + i);
+        least = keys_min(least, keys_pick(keys < low, high, keys));
+        greatest = keys_max(greatest, keys_pick(keys > high, low, keys));
+    }
+    return (key_range){keys_least(least), keys_greatest(greatest)};
+}
+
+static owk_found find_by_digits(owk_row *row, owk_key_set set, int64_t rank) {
+    key_range range = {row->summary.least, row->summary.greatest};
+    int64_t in_range = padded(set.count);
+    while (set.count > FEW && range.low < range.high) {
+        const uint64_t span = owk_key_distance(range.low, range.high);
+        const int bits = 64 - __builtin_clzll(span), shift = (int)owk_max(bits - 8, 0);
+        make_digits(&set, range, shift, row->digits, &row->ahead);
+        const part found = bisect(row->digits, padded(set.count), bits - shift,
+                                  rank - set.first_rank, &row->ahead);
+
+        const uint64_t start = (uint64_t)found.digit << shift,
+                       last = start + ((UINT64_C(1) << shift) - 1);
+        range = (key_range){owk_key_above(range.low, start),
+                            owk_key_above(range.low, last < span ? last : span)};
+        const int64_t in_part = found.end - found.begin;
+        if (shift > 0 && in_part <= owk_max(set.count / GATHER_SHARE, FEW))
+            set = gather(row, &set, row->digits, found);
+        else if (shift > 8 && in_part == in_range)
+            range = tighten(&set, range);
+        in_range = in_part;
+    }
+    if (set.count > FEW)
+        return locate_rank(&set, range.low, rank);
+    row->last = set;
+    return find_among_few(&set, rank);
+}
+
+/* Keys of one byte are their own digits. */
+static owk_found find_byte(owk_row *row, const owk_key_set *whole, int64_t rank) {
+    const part found = bisect((const int8_t *)row->keys, padded(row->count), 8, rank, &row->ahead);
+    return locate(whole, (owk_key)(found.digit - DIGIT_BIAS), rank - found.begin);
+}
+
+owk_found owk_row_find(owk_row *row, int64_t rank) {
+    const owk_key_set whole = {row->keys, NULL, row->count, 0};
+    const int64_t below_top = row->count - row->summary.tops;
+    if (rank >= below_top)
+        return locate(&whole, OWK_TOP_KEY, rank - below_top);
+    if (OWK_WIDTH == 1)
+        return find_byte(row, &whole, rank);
+    if (rank >= row->last.first_rank && rank < row->last.first_rank + row->last.count)
+        return find_among_few(&row->last, rank);
+    row->last.count = 0;
+    return find_by_digits(row, whole, rank);
+}

@@ -1,0 +1,35 @@
+/* Short slices side by side, one in each lane of a vector. */
+#pragma once
+
+#include "kernels/select/key_vector.h"
+
+/* A tile's slices are worked on this many at a time: as many as a vector has bytes. */
+#define GROUP_LANES VEC_BYTES
+
+/* Element i of slice s is keys[i * pitch + s]. */
+typedef struct owk_tile {
+    const owk_key *keys;
+    int64_t pitch, length;
+    int64_t width; /* slices, a multiple of GROUP_LANES */
+} owk_tile;
+
+/* For each slice, the rank wanted, and then the key at that rank and its position. */
+typedef struct owk_tile_picks {
+    uint8_t *ranks, *positions;
+    owk_key *keys;
+    int64_t common_rank; /* -1 if they differ, and only then is `ranks` set */
+} owk_tile_picks;
+
+#define owk_pick_by_network OWK_INSTANCE(owk_pick_by_network)
+void owk_pick_by_network(const owk_tile *tile, const owk_tile_picks *picks);
+
+#define owk_pick_by_planes OWK_INSTANCE(owk_pick_by_planes)
+void owk_pick_by_planes(const owk_tile *tile, const owk_tile_picks *picks);
+
+/* The low bytes of the OWK_WIDTH vectors of one group. */
+OWK_INLINE vec_u8 group_bytes(const vec_key *vectors) {
+    vec_u8 wide[OWK_WIDTH];
+    for (int v = 0; v < OWK_WIDTH; v++)
+        wide[v] = (vec_u8)((vec_unsigned_key)vectors[v] & 0xff);
+    return vec_low_bytes(wide, OWK_WIDTH);
+}

@@ -1,0 +1,273 @@
+/* Many short slices: a tile of them is laid side by side as keys, one slice in each lane, for
+ * network.c or planes.c to pick from. Slices that lie across memory already have that layout, and
+ * are converted as they are read; others are transposed first. */
+#include "kernels/common/transpose.h"
+#include "kernels/select/cpu.h"
+#include "kernels/select/tile.h"
+
+enum {
+    TILE_BYTES = 20 << 10, /* of keys, to stay in the first-level cache */
+    LEAST_RUN_BYTES = 512, /* read in a row from slices that lie across memory */
+    MOST_LANES = 1024,
+    ROWS_AHEAD = 2,
+};
+
+typedef struct tile_job {
+    const owk_selection *selection;
+    owk_key_format format;
+    int64_t lanes, pitch;
+    char *scratch;
+    int64_t worker_bytes;
+} tile_job;
+
+typedef struct workspace {
+    owk_key *keys;
+    char *mask;
+    owk_key picked[MOST_LANES];
+    uint8_t ranks[MOST_LANES], positions[MOST_LANES], missing[MOST_LANES];
+    int64_t count, width; /* of slices, and of lanes that cover them */
+    bool has_missing;
+} workspace;
+
+/* Rows of adjacent elements, one for each position in the slices. */
+typedef struct rows {
+    const char *data;
+    int64_t stride;
+} rows;
+
+/* The tile's part of an operand: in place if it has the layout, and else copied to `room`. */
+static rows arrange(const tile_job *job, const workspace *space, owk_cursor *at, int64_t first,
+                    int operand, char *room) {
+    const owk_slices *slices = &job->selection->slices;
+    const int size = operand == OWK_SELF ? OWK_WIDTH : 1;
+    const int64_t along = slices->along.strides[0][operand],
+                  across = slices->across.strides[0][operand];
+    owk_cursor_seek(at, &slices->across, first);
+    if (across == size && owk_cursor_run(at, &slices->across) >= space->width)
+        return (rows){slices->data[operand] + at->offsets[operand], along};
+
+    const int64_t stride = job->pitch * size;
+    for (int64_t lane = 0, run; lane < space->count; lane += run) {
+        run = owk_min(owk_cursor_run(at, &slices->across), space->count - lane);
+        const owk_plane from = {slices->data[operand] + at->offsets[operand], along, across};
+        owk_copy_plane((owk_plane){room + lane * size, stride, size}, from, slices->length, run,
+                       size);
+        owk_cursor_advance(at, &slices->across, run);
+    }
+    for (int64_t i = 0; i < slices->length && space->count < space->width; i++)
+        memset(room + i * stride + space->count * size, 1,
+               (size_t)((space->width - space->count) * size));
+    return (rows){room, stride};
+}
+
+/* Gives the largest magnitude of a float, which shows whether there was a NaN. */
+OWK_INLINE vec_key convert_rows(const owk_kind kind, rows from, int64_t length, int64_t width,
+                                owk_key *keys, int64_t pitch) {
+    vec_key largest = {0};
+    for (int64_t i = 0; i < length; i++, keys += pitch) {
+        const char *row = from.data + i * from.stride;
+        const char *ahead = from.data + owk_min(i + ROWS_AHEAD, length - 1) * from.stride;
+        for (int64_t group = 0; group < width; group += GROUP_LANES) {
+            for (int64_t line = 0; line < (int64_t)GROUP_LANES * OWK_WIDTH; line += 64)
+                __builtin_prefetch(ahead + group * OWK_WIDTH + line);
+            for (int64_t v = 0; v < GROUP_LANES; v += KEY_LANES) {
+                const vec_key bits = keys_load(row + (group + v) * OWK_WIDTH);
+                keys_store(keys + group + v, keys_with_raw_nans(kind, bits));
+                if (kind == OWK_KIND_FLOAT)
+                    largest = keys_max(largest, bits & OWK_TOP_KEY);
+            }
+        }
+    }
+    return largest;
+}
+
+static bool convert(const tile_job *job, workspace *space, rows from) {
+    const int64_t length = job->selection->slices.length, width = space->width;
+    const owk_kind kind = job->format.kind;
+    if (kind == OWK_KIND_FLOAT)
+        return keys_any(convert_rows(OWK_KIND_FLOAT, from, length, width, space->keys, job->pitch) >
+                        job->format.largest);
+    if (kind == OWK_KIND_UNSIGNED)
+        convert_rows(OWK_KIND_UNSIGNED, from, length, width, space->keys, job->pitch);
+    else if (OWK_WIDTH == 1 && kind == OWK_KIND_BOOL)
+        convert_rows(OWK_KIND_BOOL, from, length, width, space->keys, job->pitch);
+    else
+        convert_rows(OWK_KIND_SIGNED, from, length, width, space->keys, job->pitch);
+    return false;
+}
+
+static void hide(const tile_job *job, workspace *space, rows mask) {
+    const int64_t length = job->selection->slices.length, width = space->width;
+    for (int64_t i = 0; i < length; i++) {
+        owk_key *keys = space->keys + i * job->pitch;
+        const char *kept = mask.data + i * mask.stride;
+        const char *ahead =
+            mask.data + owk_min(i + 2 * (int64_t)ROWS_AHEAD, length - 1) * mask.stride;
+        for (int64_t group = 0; group < width; group += GROUP_LANES) {
+            __builtin_prefetch(ahead + group);
+            const vec_u8 is_hidden = (vec_u8)(vec_load_bytes(kept + group) == 0);
+            vec_store_bytes(space->missing + group,
+                            vec_load_bytes(space->missing + group) - is_hidden);
+            for (int64_t v = group; v < group + GROUP_LANES; v += KEY_LANES)
+                keys_store(keys + v, keys_hide(keys_load(keys + v), kept + v));
+        }
+    }
+}
+
+/* Brings NaNs to the top key, and counts them together with the hidden, which are there already. */
+static void raise_nans(const tile_job *job, workspace *space) {
+    const int64_t length = job->selection->slices.length;
+    const owk_key largest = job->format.largest;
+    for (int64_t group = 0; group < space->width; group += GROUP_LANES) {
+        vec_key missing[OWK_WIDTH] = {{0}};
+        for (int64_t i = 0; i < length; i++) {
+            for (int64_t v = 0; v < OWK_WIDTH; v++) {
+                owk_key *place = space->keys + i * job->pitch + group + v * KEY_LANES;
+                const vec_key raw = keys_load(place),
+                              is_nan = (raw > largest) | (raw < (owk_key)-largest);
+                keys_store(place, keys_pick(is_nan, keys_all(OWK_TOP_KEY), raw));
+                missing[v] = keys_tally(missing[v], is_nan);
+            }
+        }
+        vec_store_bytes(space->missing + group, group_bytes(missing));
+    }
+}
+
+static void load_tile(const tile_job *job, workspace *space, int64_t first) {
+    owk_cursor at;
+    const bool has_mask = job->selection->slices.data[OWK_MASK];
+    const bool has_nan =
+        convert(job, space, arrange(job, space, &at, first, OWK_SELF, (char *)space->keys));
+    space->has_missing = has_mask || has_nan;
+    memset(space->missing, 0, (size_t)space->width);
+    if (has_mask)
+        hide(job, space, arrange(job, space, &at, first, OWK_MASK, space->mask));
+    if (has_nan)
+        raise_nans(job, space);
+}
+
+/* Turns the picked keys back into elements, and gives whether any needs more than its key. */
+static bool restore_elements(const tile_job *job, const workspace *space, owk_key *elements) {
+    const owk_key_format format = job->format;
+    vec_key is_shared = {0};
+    for (int64_t lane = 0; lane < space->width; lane += KEY_LANES) {
+        vec_key keys = keys_load(space->picked + lane);
+        if (format.kind == OWK_KIND_FLOAT) {
+            is_shared |= (keys == 0) | (keys == OWK_TOP_KEY);
+            keys = (vec_key)vec_apply_sign((vec_u8)keys, (vec_u8)keys, OWK_WIDTH) |
+                   (keys & OWK_BOTTOM_KEY);
+        }
+        keys_store(elements + lane,
+                   format.kind == OWK_KIND_UNSIGNED ? keys ^ OWK_BOTTOM_KEY : keys);
+    }
+    return format.kind == OWK_KIND_BOOL || keys_any(is_shared);
+}
+
+static void mend_elements(const tile_job *job, const workspace *space, const char *self,
+                          int64_t first, int64_t count, owk_key *elements) {
+    const owk_selection *selection = job->selection;
+    const int64_t along = selection->slices.along.strides[0][OWK_SELF];
+    const int64_t across = selection->slices.across.strides[0][OWK_SELF];
+    for (int64_t lane = first; lane < first + count; lane++) {
+        if (selection->has_fill && space->missing[lane] == selection->slices.length)
+            memcpy(&elements[lane], selection->fill.bytes, OWK_WIDTH);
+        else if (owk_key_is_shared(job->format, space->picked[lane]))
+            memcpy(&elements[lane], self + (lane - first) * across + space->positions[lane] * along,
+                   OWK_WIDTH);
+    }
+}
+
+static void write_indices(char *restrict to, int64_t stride, const uint8_t *restrict indices,
+                          int64_t count) {
+    if (stride == sizeof(int64_t)) /* the same loop, but one that vectorises */
+        for (int64_t i = 0; i < count; i++)
+            owk_store_bits(to + i * 8, 8, indices[i]);
+    else
+        for (int64_t i = 0; i < count; i++)
+            owk_store_bits(to + i * stride, 8, indices[i]);
+}
+
+static void write_picks(const tile_job *job, workspace *space, int64_t first, int64_t pick) {
+    const owk_selection *selection = job->selection;
+    const owk_slices *slices = &selection->slices;
+    const int64_t *strides = slices->across.strides[0];
+    owk_key elements[MOST_LANES];
+    const bool needs_mending =
+        restore_elements(job, space, elements) || (space->has_missing && selection->has_fill);
+    const uint8_t *indices = space->positions;
+    if (selection->rule == OWK_RANK_QUANTILES) {
+        for (int64_t lane = 0; lane < space->count; lane++)
+            space->ranks[lane] = (uint8_t)(slices->length - space->missing[lane]);
+        indices = space->ranks;
+    }
+
+    owk_cursor at;
+    owk_cursor_seek(&at, &slices->across, first);
+    for (int64_t lane = 0, run; lane < space->count; lane += run) {
+        run = owk_min(owk_cursor_run(&at, &slices->across), space->count - lane);
+        if (needs_mending)
+            mend_elements(job, space, slices->data[OWK_SELF] + at.offsets[OWK_SELF], lane, run,
+                          elements);
+        char *values =
+            slices->data[OWK_VALUES] + at.offsets[OWK_VALUES] + pick * selection->pick_stride;
+        owk_copy_plane((owk_plane){values, 0, strides[OWK_VALUES]},
+                       (owk_plane){(char *)(elements + lane), 0, OWK_WIDTH}, 1, run, OWK_WIDTH);
+        if (slices->data[OWK_INDICES])
+            write_indices(slices->data[OWK_INDICES] + at.offsets[OWK_INDICES], strides[OWK_INDICES],
+                          indices + lane, run);
+        owk_cursor_advance(&at, &slices->across, run);
+    }
+}
+
+static void select_in_tile(const tile_job *job, workspace *space, int64_t first) {
+    const owk_selection *selection = job->selection;
+    const int64_t length = selection->slices.length;
+    load_tile(job, space, first);
+    const owk_tile tile = {space->keys, job->pitch, length, space->width};
+    for (int64_t pick = 0; pick < selection->pick_count; pick++) {
+        owk_tile_picks picks = {space->ranks, space->positions, space->picked, -1};
+        if (space->has_missing && selection->rule != OWK_RANK_GIVEN)
+            for (int64_t lane = 0; lane < space->width; lane++)
+                space->ranks[lane] =
+                    (uint8_t)owk_rank_of_pick(selection, pick, length - space->missing[lane]);
+        else
+            picks.common_rank = owk_rank_of_pick(selection, pick, length);
+        if (length <= LONGEST_NETWORK)
+            owk_pick_by_network(&tile, &picks);
+        else
+            owk_pick_by_planes(&tile, &picks);
+        write_picks(job, space, first, pick);
+    }
+}
+
+static void select_in_tiles(void *context, int64_t begin, int64_t end, int worker) {
+    const tile_job *job = context;
+    workspace space;
+    space.keys = (owk_key *)(job->scratch + worker * job->worker_bytes);
+    space.mask = (char *)(space.keys + job->pitch * job->selection->slices.length);
+    for (int64_t first = begin; first < end; first += job->lanes) {
+        space.count = owk_min(job->lanes, end - first);
+        space.width = owk_round_up(space.count, GROUP_LANES);
+        select_in_tile(job, &space, first);
+    }
+}
+
+ow_status owk_select_in_tiles(owk_call *call, const owk_selection *selection) {
+    const owk_slices *slices = &selection->slices;
+    const bool lies_across =
+        owk_abs(slices->across.strides[0][OWK_SELF]) < owk_abs(slices->along.strides[0][OWK_SELF]);
+    const int64_t fitting = TILE_BYTES / OWK_WIDTH / slices->length / 64 * 64;
+    const int64_t least = lies_across ? LEAST_RUN_BYTES / OWK_WIDTH : GROUP_LANES;
+    tile_job job = {.selection = selection, .format = owk_key_format_of(slices->dtype)};
+    job.lanes = owk_min(owk_min(owk_max(fitting, least), MOST_LANES),
+                        owk_round_up(slices->count, GROUP_LANES));
+    /* An odd number of cache lines apart, the rows do not compete for one set. */
+    job.pitch = (owk_ceil_div(job.lanes * OWK_WIDTH, 64) | 1) * 64 / OWK_WIDTH;
+    job.worker_bytes = owk_round_up(job.pitch * slices->length * (OWK_WIDTH + 1), 64);
+
+    const int workers = owk_workers_for(2 * slices->count * slices->length * OWK_WIDTH);
+    if (!(job.scratch = owk_scratch(call, workers * job.worker_bytes)))
+        return OW_ERROR_OUT_OF_MEMORY;
+    owk_parallel(workers, slices->count, job.lanes, select_in_tiles, &job);
+    return OW_OK;
+}
