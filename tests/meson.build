@@ -7,6 +7,10 @@ check_headers = generated['public_header'] + generated['check_header']
 
 checks_lib = static_library(
   'checks',
+  'cases/arithmetic.c',
+  'cases/case.c',
+  'cases/moving.c',
+  'cases/ordering.c',
   'harness/array.c',
   'harness/check.c',
   'harness/compare.c',
@@ -45,6 +49,7 @@ criterion = dependency('criterion', required: get_option('criterion'))
 if criterion.found()
   operator_tests = executable(
     'operator-tests',
+    'cases/criterion_cases.c',
     'harness/criterion_test.c',
     generated['criterion'],
     check_headers,

@@ -30,7 +30,7 @@ def typed_argument(argument: Argument, value: str) -> str:
 
 
 def light_dtypes(operator: Operator, backend: str) -> list[Dtype]:
-    """One for each kernel function and element size. Operators that share those pick differently."""
+    """One for each kernel function and element size. Operators take turns within each group."""
     groups: dict[tuple[str, int], list[Dtype]] = {}
     for dtype in operator.dtypes[backend]:
         groups.setdefault((operator.kernel.symbol(dtype, backend), dtype.size), []).append(dtype)

@@ -22,6 +22,8 @@ static struct cell {
 
 ow_device checked_device(void) { return options.device; }
 
+void set_checked_device(ow_device device) { options.device = device; }
+
 bool is_full_pass(void) { return !options.is_light; }
 
 int rounds(int count) {
@@ -36,9 +38,7 @@ static const char *backend_name(void) {
     return options.device.type == OW_DEVICE_CPU ? "cpu" : "cuda";
 }
 
-static const char *target_name(void) {
-    return options.device.type == OW_DEVICE_CPU ? ow_isa() : "cuda";
-}
+const char *target_name(void) { return options.device.type == OW_DEVICE_CPU ? ow_isa() : "cuda"; }
 
 static bool contains(const ow_dtype *list, ow_dtype dtype) {
     while (*list != OW_DTYPE_NONE && *list != dtype)

@@ -46,6 +46,11 @@ typedef struct check_totals {
 /* Failures are described on stderr. */
 check_totals run_check(const operator_check *check, check_options options);
 
+void set_checked_device(ow_device device);
+
+/* The instruction set, or "cuda". */
+const char *target_name(void);
+
 /* Before the library's first call: asks for 3 threads, unless the environment has a number. */
 void use_several_threads(void);
 

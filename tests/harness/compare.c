@@ -6,6 +6,12 @@
 #include "placement.h"
 #include "report.h"
 
+bool has_status(ow_status actual, ow_status expected) {
+    return actual == expected ||
+           fail("the status is %s, not %s (%s)", ow_status_name(actual), ow_status_name(expected),
+                actual == OW_OK ? "no message" : ow_last_error());
+}
+
 static bool is_within(long double actual, long double expected, long double tolerance) {
     if (isnan(actual) || isnan(expected))
         return isnan(actual) && isnan(expected);

@@ -3,6 +3,8 @@
 
 #include "reference.h"
 
+bool has_status(ow_status actual, ow_status expected);
+
 /* Its dtype, shape, device and elements, and its strides too if the library chose them. */
 bool compare_tensor(const char *name, const ow_tensor *actual, const result *expected,
                     bool chose_strides);

@@ -7,12 +7,13 @@
 
 #include "check.h"
 #include "report.h"
+#include "tests/cases/case.h"
 
 enum { USAGE_ERROR = 2 };
 
 static const char usage[] =
     "usage: opweave-check [--cuda] [--light] [--dtype NAME] [--seed NUMBER] [OPERATOR...]\n"
-    "An operator is a full name, or a pattern such as '*median*'.\n";
+    "An operator is a full name, or a pattern such as '*median*'; 'cases' is the known cases.\n";
 
 static bool read_options(int argc, char **argv, check_options *options) {
     static const struct option known[] = {
@@ -48,7 +49,7 @@ static bool names_an_operator(char *wanted) {
     for (const operator_check *const *check = all_checks; *check; check++)
         if (is_chosen((*check)->name, &wanted, 1))
             return true;
-    return false;
+    return is_chosen("cases", &wanted, 1);
 }
 
 int main(int argc, char **argv) {
@@ -72,10 +73,15 @@ int main(int argc, char **argv) {
             continue;
         const check_totals totals = run_check(*check, options);
         printf("%-6s %-24s %-8s %2d cells, %2d refused, %5" PRId64 " samples\n",
-               totals.failures ? "FAILED" : "ok", (*check)->name,
-               options.device.type == OW_DEVICE_CPU ? ow_isa() : "cuda", totals.cells,
+               totals.failures ? "FAILED" : "ok", (*check)->name, target_name(), totals.cells,
                totals.refusals, totals.samples);
         fflush(stdout);
+    }
+    if (is_chosen("cases", argv + optind, argc - optind)) {
+        const check_totals totals = run_cases(options.device);
+        printf("%-6s %-24s %-8s %2" PRId64 " cases, %2d not in this build\n",
+               totals.failures ? "FAILED" : "ok", "cases", target_name(), totals.samples,
+               totals.refusals);
     }
     return failure_count() ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -111,9 +111,8 @@ static bool judge(const trial *t, invocation *call, ow_status expected) {
         return false;
     /* A device reports what it found in the data when it is waited for, and may have written. */
     const ow_status status = at_once == OW_OK ? ow_stream_synchronize(checked_device()) : at_once;
-    if (status != expected)
-        return fail("the status is %s, not %s (%s)", ow_status_name(status),
-                    ow_status_name(expected), status == OW_OK ? "no message" : ow_last_error());
+    if (!has_status(status, expected))
+        return false;
     for (size_t i = 0; i < t->result_count && status == OW_OK; i++)
         if (!judge_result(t, call, i))
             return false;

@@ -1,0 +1,85 @@
+#include "case.h"
+
+#include <stdlib.h>
+
+#include "tests/harness/compare.h"
+#include "tests/harness/report.h"
+#include "tests/harness/trial.h"
+
+static check_totals totals;
+
+term tensor(ow_dtype dtype, ow_ints shape, const char *elements) {
+    array *made = new_array(dtype, shape);
+    const char *next = elements;
+    for (int64_t at = 0; at < made->count; at++) {
+        char *end;
+        set_number(made, at, real_number(strtold(next, &end)));
+        next = *end ? end : elements;
+    }
+    return (term){.is_given = true, .tensor = made};
+}
+
+term transposed(ow_dtype dtype, ow_ints shape, const char *elements) {
+    const term made = tensor(dtype, shape, elements);
+    laid_out(made.tensor, TRANSPOSED);
+    return made;
+}
+
+term plain(ow_value value) { return (term){.is_given = true, .value = value}; }
+
+term named(const char *keyword, term argument) {
+    argument.keyword = keyword;
+    return argument;
+}
+
+static ow_status call_case(const known_case *known, invocation *call) {
+    ow_keyword keywords[MAX_TERMS];
+    size_t positional = 0, keyword_count = 0;
+    for (int i = 0; i < MAX_TERMS && known->arguments[i].is_given; i++) {
+        const term *argument = &known->arguments[i];
+        ow_value value = argument->value;
+        if (argument->tensor) {
+            make_image(argument->tensor, 0);
+            value = ow_value_tensor(placed_tensor(call, argument->tensor, true));
+        }
+        if (argument->keyword)
+            keywords[keyword_count++] = (ow_keyword){argument->keyword, value};
+        else
+            call->arguments[positional++] = value;
+    }
+    const ow_status status = ow_call(known->op, call->arguments, positional, keywords,
+                                     keyword_count, call->results, MAX_TERMS);
+    return status == OW_OK ? ow_stream_synchronize(checked_device()) : status;
+}
+
+static void judge_case(const known_case *known) {
+    invocation *call = allocate(1, sizeof *call);
+    set_subject("%s, in the case from %s", known->op, known->source);
+    if (has_status(call_case(known, call), known->status))
+        for (int i = 0; i < MAX_TERMS && known->results[i].is_given; i++)
+            compare_tensor("a result", call->results[i].as.tensor,
+                           &(result){known->results[i].tensor, .by_value = true}, false);
+    release_call(call);
+}
+
+void check_case(known_case known) {
+    const ow_operator *op;
+    if (ow_operator_find(known.op, &op) == OW_OK &&
+        ow_operator_supports(op, known.arguments[0].tensor->dtype, checked_device().type)) {
+        judge_case(&known);
+        totals.samples++;
+    } else {
+        totals.refusals++;
+    }
+    release_allocations();
+}
+
+check_totals run_cases(ow_device device) {
+    set_checked_device(device);
+    totals = (check_totals){.failures = -failure_count()};
+    moving_cases();
+    ordering_cases();
+    arithmetic_cases();
+    totals.failures += failure_count();
+    return totals;
+}
