@@ -4,10 +4,10 @@ from .schema import Schema
 
 _RUNTIME = {
     "": """allocator bool bools call complex cpu cuda default_allocator device dtype float floats
-        int ints isa keyword last_error layout max_threads memory_format mutable_tensors none
-        operator parameter release_callback scalar scalar_kind scalars set_allocator
-        set_max_threads status status_name stream strings tensor tensors trim_scratch type uint
-        value version""",
+        int ints isa keyword last_error layout list_literal make_list_literal max_threads
+        memory_format mutable_tensors none operator parameter release_callback scalar scalar_kind
+        scalars set_allocator set_max_threads status status_name stream strings tensor tensors
+        trim_scratch type uint value version""",
     "device_": "count type",
     "dtype_": "at count from_name name size",
     "stream_": "get order set synchronize",

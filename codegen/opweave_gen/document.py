@@ -8,7 +8,7 @@ from typing import NamedTuple
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from .diagnostics import Place, Report, unknown
+from .diagnostics import Diagnostic, Place, Report, unknown
 
 MAX_BYTES = 4 << 20
 MAX_NESTING = 32
@@ -16,6 +16,7 @@ MAX_NESTING = 32
 _TAG = "tag:yaml.org,2002:"
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _TABBED_INDENT = re.compile(r"(?P<dash> *-)? *\t[ \t]*")
+_NO_BREAK_SPACE = re.compile(r"[ -]*(\w+:)?\xa0")
 
 
 class Field(NamedTuple):
@@ -144,13 +145,18 @@ class Document:
         try:
             return self._compose(text)
         except yaml.YAMLError as error:
-            if (untabbed := self._report_tabs()) == self._lines:
-                self._report_syntax(error, text)
-                return None
+            syntax = self._syntax_error(error, text)
+        # Where blanks that look like spaces are to blame, the rest can still be checked.
+        mended, errors = self._mend_blanks()
         try:
-            return self._compose("\n".join(untabbed))
+            root = self._compose(mended)
         except yaml.YAMLError:
-            return None  # the guess at what the tabs stood for was wrong
+            root = None
+            if all(error.place.line != syntax.place.line for error in errors):
+                errors = [syntax]
+        for blamed in errors:
+            self.report.error(blamed.place, blamed.message)
+        return root
 
     def _compose(self, text: str) -> Node | None:
         # libyaml's composer recurses without a limit, so the depth is measured first.
@@ -167,17 +173,22 @@ class Document:
             self.report.error(self._at(0, 0), "the file is empty")
         return root
 
-    def _report_tabs(self) -> list[str]:
-        """Reports tabs that indent, and returns the lines with spaces in their place."""
-        lines = list(self._lines)
+    def _mend_blanks(self) -> tuple[str, list[Diagnostic]]:
+        """The text with spaces for the tabs and no-break spaces that YAML refuses, and those."""
+        lines, errors = list(self._lines), []
         for number, line in enumerate(lines):
-            if indent := _TABBED_INDENT.match(line):
-                self.report.error(self._at(number, line.index("\t")), "a tab; indent with spaces")
+            if _NO_BREAK_SPACE.match(line):
+                place = self._at(number, line.index("\xa0"))
+                errors.append(Diagnostic(place, "a no-break space; use a plain one"))
+                lines[number] = line.replace("\xa0", " ")
+            elif indent := _TABBED_INDENT.match(line):
+                place = self._at(number, line.index("\t"))
+                errors.append(Diagnostic(place, "a tab; indent with spaces"))
                 lines[number] = f"{indent['dash'] or ' '} {line[indent.end() :]}"
                 self._shifts[number] = len(lines[number]) - len(line)
-        return lines
+        return "\n".join(lines), errors
 
-    def _report_syntax(self, error: yaml.YAMLError, text: str) -> None:
+    def _syntax_error(self, error: yaml.YAMLError, text: str) -> Diagnostic:
         if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
             place = self._at(error.problem_mark.line, error.problem_mark.column)
             message = str(error.problem)
@@ -188,4 +199,4 @@ class Document:
             lines = _LINE_BREAK.split(before)
             place = self._at(len(lines) - 1, len(lines[-1]))
             message = str(getattr(error, "reason", error))
-        self.report.error(place, f"not valid YAML: {message}")
+        return Diagnostic(place, f"not valid YAML: {message}")

@@ -1,5 +1,6 @@
 """Reads each family's kernels.yaml: what its kernels can serve, and from which sources."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,11 +65,18 @@ def _add_kernel(
     name = entry.key.value
     catalogue.broken.add(path := f"{family.name}/{name}")
     fields = shared | document.fields(entry.value, "a kernel", _KERNEL_KEYS)
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        document.error(entry.key, f"kernel name '{name}' must be letters, digits and underscores")
+        return
     if "signature" not in fields:
         document.error(entry.key, f"kernel '{name}' has no 'signature'")
         return
     signature, is_sound = read_signature(document, fields["signature"].value, name)
     if signature is None or not is_sound:
+        return
+    if signature.name != name:
+        message = "a kernel's signature has no name, and starts at its '('"
+        document.error(fields["signature"].value, message)
         return
     traits = {
         key: key in fields and bool(document.boolean(fields[key].value, f"'{key}'"))

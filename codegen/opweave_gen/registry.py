@@ -98,6 +98,8 @@ class _EntryReader:
             if not re.fullmatch(r"ow_[a-z0-9_]+", cname):
                 message = f"cname '{given}' must be lower-case letters, digits and underscores"
                 self._document.error(node, message)
+        elif not cname.removeprefix("ow").strip("_"):
+            self._document.error(node, f"'{schema.name}' has no name in C; set a 'cname'")
         for name in [cname, f"{cname}_out"] if has_out_form(schema) else [cname]:
             if name in self._owners:
                 message = f"C name '{name}' is taken by {self._owners[name]}; set another 'cname'"

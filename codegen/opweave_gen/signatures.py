@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from yaml import Node
 
-from . import c_forms, defaults
+from . import c_forms, c_text, defaults
 from .document import Document
 from .schema import BASE_TYPES, Argument, Schema
 from .schema_parser import Problem, SchemaError, parse_schema
@@ -36,7 +36,11 @@ def _problems(schema: Schema) -> Iterator[Problem]:
     ):
         if len(items) > limit:
             yield Problem(items[limit].offset, f"more than {limit} {what}")
+    by_c_name: dict[str, str] = {}
     for argument in schema.arguments:
+        name = argument.name
+        if (first := by_c_name.setdefault(c_text.identifier(name), name)) != name:
+            yield Problem(argument.name_offset, f"'{name}' and '{first}' have one name in C")
         if argument.type.base in BASE_TYPES:
             yield from _argument_problems(argument)
     for result in schema.results:
