@@ -2,6 +2,8 @@
 # Runs the tests: all of them, or the steps that are named.
 source "$(dirname "$0")/common.sh"
 
+step_generator() { pytest -q tests/codegen; }
+
 step_native() {
     configure native -Dtests=true -Dwerror=true
     build native
@@ -20,4 +22,4 @@ step_sanitized() {
 }
 
 need_test_tools
-run_steps "native sanitized" "$@"
+run_steps "generator native sanitized" "$@"
