@@ -64,6 +64,7 @@ import('pkgconfig').generate(
   description: 'Tensor operators with PyTorch\'s names and results',
 )
 
+subdir('examples')
 if get_option('tests')
   subdir('tests')
 endif
