@@ -58,8 +58,11 @@ if criterion.found()
     kwargs: check_options,
   )
   test('operators', operator_tests, suite: 'operators', timeout: 1800)
+  subdir('runtime')
 else
   foreach isa : isa_args.keys()
     test(isa, opweave_check, env: {'OPWEAVE_ISA': isa}, suite: 'operators', timeout: 1800)
   endforeach
 endif
+
+subdir('vec')

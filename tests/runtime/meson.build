@@ -1,0 +1,29 @@
+# These link the library's parts and not the library, so that they can reach its internals too.
+runtime_support = static_library(
+  'runtime_support',
+  'support.c',
+  generated_headers,
+  dependencies: criterion,
+  kwargs: check_options,
+)
+
+runtime_tests = executable(
+  'runtime-tests',
+  'test_allocator.c',
+  'test_call.c',
+  'test_dlpack.c',
+  'test_output.c',
+  'test_overlap.c',
+  'test_pool.c',
+  'test_scalar.c',
+  'test_status.c',
+  'test_tensor.c',
+  generated_headers,
+  link_with: runtime_support,
+  link_whole: [runtime_lib, operator_libs],
+  dependencies: [criterion, system_deps],
+  kwargs: check_options,
+)
+test('runtime', runtime_tests, suite: 'runtime', timeout: 300)
+
+subdir('forms')

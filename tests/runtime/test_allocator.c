@@ -1,0 +1,110 @@
+#include <stdlib.h>
+
+#include "runtime/dlpack.h"
+#include "tests/runtime/support.h"
+
+enum { ROWS = 40, COLUMNS = 9000 };
+
+/* Static, since scratch may outlive a test. */
+static ledger book;
+
+static void use_four_threads(void) { setenv("OPWEAVE_NUM_THREADS", "4", true); }
+
+TestSuite(allocator, .init = use_four_threads);
+
+/* Calls each thing that allocates, and stops at the first failure. */
+static ow_status use_the_library(const ow_tensor *x) {
+    int64_t data[] = {1, 2};
+    HELD ow_tensor *fresh = NULL, *borrowed = NULL, *imported = NULL;
+    struct DLManagedTensorVersioned *exported;
+    ow_status status;
+    (void)((status = ow_tensor_empty(OW_INT8, OW_INTS(2), ow_cpu(), &fresh)) ||
+           (status = ow_resize_(fresh, OW_INTS(500), OW_MEMORY_FORMAT_NONE, NULL)) ||
+           (status = ow_tensor_wrap(data, OW_INT64, OW_INTS(2), &borrowed)) ||
+           (status = ow_tensor_to_device(borrowed, ow_cpu(), NULL)) ||
+           (status = ow_tensor_to_dlpack(fresh, &exported)) ||
+           (status = ow_tensor_from_dlpack(exported, &imported)) ||
+           (status = ow_view(x, OW_INTS(-1), NULL)) ||
+           (status = ow_to_copy(x, OW_FLOAT16, NULL, OW_MEMORY_FORMAT_NONE, NULL)) ||
+           (status = ow_pad(x, OW_INTS(3, 1), "reflect", ow_none(), NULL)) ||
+           (status = ow_median(x, NULL)) || (status = ow_kthvalue(x, 2, 0, false, NULL, NULL)) ||
+           (status = ow_call("median.dim", VALUES(ow_value_tensor(x), ow_value_int(1)), NO_KEYWORDS,
+                             NULL, 0)));
+    return status;
+}
+
+Test(allocator, each_allocation_may_fail_and_nothing_leaks) {
+    HELD ow_tensor *x = counting(OW_INTS(ROWS, COLUMNS));
+    allocate_through(&book);
+    for (book.failing_request = 1;; book.failing_request++) {
+        book.requests = 0;
+        const ow_status status = use_the_library(x);
+        ow_trim_scratch();
+        cr_assert(is_balanced(&book), "a leak when request %d fails", (int)book.failing_request);
+        if (book.requests < book.failing_request) {
+            OK(status);
+            break;
+        }
+        FAILS(status, OW_ERROR_OUT_OF_MEMORY, "cannot allocate");
+    }
+    cr_expect(book.requests > 20);
+}
+
+Test(allocator, a_failure_leaves_the_outputs_as_they_were) {
+    HELD ow_tensor *x = counting(OW_INTS(2, ROWS * COLUMNS));
+    HELD ow_tensor *values = counting(OW_INTS(2)), *indices = counting(OW_INTS(2));
+    allocate_through(&book);
+    for (book.failing_request = 1; ow_kthvalue_out(x, 1000, 1, false, values, indices) != OW_OK;
+         book.failing_request++) {
+        cr_assert(holds(values, OW_INTS(0, 1)) && holds(indices, OW_INTS(0, 1)));
+        ow_trim_scratch();
+        book.requests = 0;
+    }
+    cr_expect(book.failing_request > 1 && holds(indices, OW_INTS(999, 999)));
+}
+
+Test(allocator, warm_out_calls_allocate_nothing) {
+    HELD ow_tensor *x = counting(OW_INTS(ROWS, COLUMNS)), *one = counting(OW_INTS());
+    HELD ow_tensor *values = counting(OW_INTS(COLUMNS)), *indices = counting(OW_INTS(COLUMNS));
+    HELD ow_tensor *per_row = counting(OW_INTS(ROWS)),
+                   *padded = counting(OW_INTS(ROWS, COLUMNS + 2));
+    allocate_through(&book);
+    for (int round = 0; round < 3; round++) {
+        book.requests = 0;
+        OK(ow_median_out(x, one));
+        OK(ow_median_dim_out(x, 0, false, values, indices));
+        OK(ow_masked_median_out(x, 1, false, NULL, ow_none(), per_row));
+        OK(ow_pad_out(x, OW_INTS(1, 1), "circular", ow_none(), padded));
+        OK(ow_copy_(x, values, NULL));
+        OK(ow_call("nanmedian", VALUES(ow_value_tensor(x)), KEYWORDS({"out", ow_value_tensor(one)}),
+                   NULL, 0));
+        cr_expect((book.requests > 0) == (round == 0), "round %d", round);
+    }
+    cr_expect(book.live_blocks > 0);
+    ow_trim_scratch();
+    cr_expect(is_balanced(&book));
+}
+
+Test(allocator, a_block_goes_back_to_where_it_came_from) {
+    static ledger second;
+    allocate_through(&book);
+    ow_tensor *x = counting(OW_INTS(100));
+    cr_expect(book.live_bytes >= 800);
+    allocate_through(&second);
+    OK(ow_resize_(x, OW_INTS(1000), OW_MEMORY_FORMAT_NONE, NULL));
+    cr_expect(second.live_bytes == 8000);
+    OK(ow_set_allocator(NULL));
+    ow_tensor_release(x);
+    cr_expect(is_balanced(&book) && is_balanced(&second));
+}
+
+Test(allocator, needs_both_functions) {
+    const ow_allocator half = {.allocate = ow_default_allocator()->allocate};
+    FAILS(ow_set_allocator(&half), OW_ERROR_ARGUMENT, "both");
+    OK(ow_tensor_empty(OW_INT8, OW_INTS(1), ow_cpu(), NULL));
+}
+
+Test(allocator, more_than_the_machine_has_is_an_error) {
+    FAILS(ow_tensor_empty(OW_FLOAT64, OW_INTS(INT64_C(1) << 55), ow_cpu(), NULL),
+          OW_ERROR_OUT_OF_MEMORY, "cannot allocate 288230376151711744 bytes on cpu");
+}
