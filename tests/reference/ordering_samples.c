@@ -1,11 +1,16 @@
 /* Each cell draws its own lengths and patterns from these, so the dtypes and operators that share a
  * kernel cover far more together than any one does. */
+#include "kernels/select/sample.h"
 #include "ordering.h"
 
+/* Where the CPU changes kernels, or divides its work. */
 enum {
     LONGEST_NETWORK = 32,
-    LONG_ROW = 1 << 16, /* from about here a row is sampled, and threads share it */
-    THREADED_BYTES = 300 << 10,
+    LONGEST_IN_LANES = 255,
+    FEWEST_IN_LANES = 8,
+    MOST_LANES = 1024,
+    LONGEST_ROW = 65535,
+    THREADED_BYTES = 260 << 10,
 };
 
 typedef void try_slicing(array *self, int64_t dim);
@@ -22,16 +27,15 @@ static void try_dim(try_slicing *try_one, ow_dtype dtype, ow_ints shape, int64_t
 
 /* About `count` slices, along the last dimension, the first or a middle one. */
 static void try_slices(try_slicing *try_one, ow_dtype dtype, int64_t count, int64_t length) {
-    switch (random_below(count == 1 ? 3 : 5)) {
-    case 0:
-    case 3: try_dim(try_one, dtype, OW_INTS(count, length), 1); break;
-    case 1: try_dim(try_one, dtype, OW_INTS(length, count), 0); break;
-    case 2:
-        try_dim(try_one, dtype, count == 1 ? OW_INTS(length) : OW_INTS(2, count / 2, length),
-                count == 1 ? 0 : 2);
-        break;
-    default: try_dim(try_one, dtype, OW_INTS(2, length, count / 2), 1);
-    }
+    const int64_t dim = random_below(count > 3 ? 3 : 2);
+    if (count == 1 && one_in(2))
+        try_dim(try_one, dtype, OW_INTS(length), 0);
+    else if (dim == 2)
+        try_dim(try_one, dtype, OW_INTS(2, count / 2, length), 2);
+    else if (dim == 1 && count > 3 && one_in(2))
+        try_dim(try_one, dtype, OW_INTS(2, length, count / 2), 1);
+    else
+        try_dim(try_one, dtype, dim ? OW_INTS(count, length) : OW_INTS(length, count), dim);
 }
 
 static int64_t near_power_of_two(int least, int most) {
@@ -57,31 +61,60 @@ static void each_small_slicing(ow_dtype dtype, try_slicing *try_one) {
     try_one(any_array(dtype, OW_INTS(2, 3)), ONE_OF(int64_t, -3, INT64_MIN, INT64_C(1) << 32));
 }
 
-void each_slicing(ow_dtype dtype, try_slicing *try_one) {
-    each_small_slicing(dtype, try_one);
-
+static void each_short_slicing(ow_dtype dtype, try_slicing *try_one) {
     int64_t lengths[LONGEST_NETWORK + 2];
     random_order(lengths, COUNT_OF(lengths));
     for (int i = 0; i < rounds(COUNT_OF(lengths)); i++)
         try_slices(try_one, dtype, near_power_of_two(3, 6), lengths[i] + 1);
-    for (int i = 0; i < rounds(8); i++) /* too few to fill a vector's lanes */
-        try_slices(try_one, dtype, random_between(1, 7), random_between(2, 70));
-    for (int i = 0; i < rounds(4); i++)
-        try_slices(try_one, dtype, near_power_of_two(3, 5), near_power_of_two(5, 8));
-    for (int i = 0; i < rounds(12); i++)
+    for (int i = 0; i < rounds(8); i++)
+        try_slices(try_one, dtype, random_between(1, FEWEST_IN_LANES), random_between(2, 70));
+    for (int i = 0; i < rounds(3); i++)
+        try_slices(try_one, dtype, near_power_of_two(3, 5), near_power_of_two(5, 7));
+    for (int i = 0; i < rounds(2); i++)
+        try_slices(try_one, dtype, near_power_of_two(3, 4), LONGEST_IN_LANES + i);
+    for (int i = 0; i < rounds(1); i++)
+        try_slices(try_one, dtype, MOST_LANES + random_between(-1, 70), random_between(1, 9));
+}
+
+/* A long row is bracketed from a sample. Here the sampled elements come from another pattern, at
+ * the first attempt or at all, so that the bracket misses or overflows and the fallback runs. */
+static array *misleading_row(ow_dtype dtype) {
+    const int64_t length = LONGEST_ROW + random_between(1, 5000), size = owk_sample_size(length);
+    array *row = patterned(dtype, OW_INTS(length),
+                           ONE_OF(pattern, NUMBERS, MODERATE, FEW_VALUES, RARE_NANS));
+    const array *decoys =
+        patterned(dtype, OW_INTS(size), ONE_OF(pattern, CONSTANT, NARROW, EXTREMES, MOSTLY_NANS));
+    for (int attempt = one_in(4) ? 0 : OWK_SAMPLE_ATTEMPTS - 1; attempt >= 0; attempt--)
+        for (int64_t i = 0; i < size; i++)
+            copy_element(row, owk_sample_position(length / size, i, attempt), decoys, i);
+    return row;
+}
+
+/* These take most of the time, so a cell has the rarer ones only now and then. */
+static void each_large_slicing(ow_dtype dtype, try_slicing *try_one) {
+    const int64_t threaded = THREADED_BYTES / size_of(dtype);
+    const int64_t length =
+        one_in(2) ? random_between(2, LONGEST_NETWORK) : near_power_of_two(5, 12);
+    try_slices(try_one, dtype, threaded / 2 / length + 1, length);
+    try_slices(try_one, dtype, 1, LONGEST_ROW + random_between(1, 30000));
+    if (!is_full_pass() && one_in(2))
+        return;
+    switch (random_below(8)) {
+    case 0: try_slices(try_one, dtype, random_between(2, 3), LONGEST_ROW + 1); break;
+    case 1: try_slices(try_one, dtype, 1, LONGEST_ROW + threaded); break;
+    case 2: try_slices(try_one, dtype, 1, LONGEST_ROW); break;
+    case 3: try_slices(try_one, dtype, 1, LONGEST_ROW + 1); break;
+    default: try_one(misleading_row(dtype), 0);
+    }
+}
+
+void each_slicing(ow_dtype dtype, try_slicing *try_one) {
+    each_small_slicing(dtype, try_one);
+    each_short_slicing(dtype, try_one);
+    for (int i = 0; i < rounds(14); i++)
         try_slices(try_one, dtype, random_between(1, 3), near_power_of_two(6, 11));
     for (int i = 0; i < rounds(2); i++)
         try_slices(try_one, dtype, random_between(1, 2), near_power_of_two(12, 14));
-
-    for (int i = 0; i < rounds(1); i++) {
-        const int64_t count = THREADED_BYTES / (size_of(dtype) < 4 ? 4 : size_of(dtype));
-        const int64_t length =
-            one_in(2) ? random_between(2, LONGEST_NETWORK) : near_power_of_two(5, 12);
-        try_slices(try_one, dtype, count / length, length);
-    }
-    for (int i = 0; i < rounds(2); i++) {
-        const int64_t length =
-            i == 0 ? random_between(LONG_ROW + 2, 3 * LONG_ROW) : LONG_ROW + random_between(-1, 1);
-        try_slices(try_one, dtype, i == 1 && one_in(4) ? 2 : 1, length);
-    }
+    for (int i = 0; i < rounds(1); i++)
+        each_large_slicing(dtype, try_one);
 }
