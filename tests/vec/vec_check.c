@@ -15,7 +15,7 @@ static void expect(bool holds, const char *function, int size) {
 }
 
 static bool same(vec_u8 found, const void *wanted) {
-    return memcmp(&found, wanted, VEC_BYTES) == 0;
+    return memcmp((const char *)&found, wanted, VEC_BYTES) == 0;
 }
 
 static uint32_t random_bits(void) {
@@ -87,6 +87,19 @@ OWK_INLINE void check_extremes(const int size) {
     }
 }
 
+OWK_INLINE void check_signs(const int size) {
+    const vec_u8 signs = random_vector();
+    vec_u8 magnitudes = random_vector(), wanted;
+    for (int lane = 0; lane < VEC_BYTES / size; lane++) {
+        const int64_t sign = signed_lane(signs, lane, size);
+        const uint64_t magnitude = sign ? (uint64_t)signed_lane(magnitudes, lane, size) : 0;
+        const uint64_t result = sign < 0 ? -magnitude : magnitude;
+        memcpy((char *)&magnitudes + lane * size, &magnitude, (size_t)size);
+        memcpy((char *)&wanted + lane * size, &result, (size_t)size);
+    }
+    expect(same(vec_apply_sign(magnitudes, signs, size), &wanted), "vec_apply_sign", size);
+}
+
 OWK_INLINE void check_masks(uint32_t bits, const int size) {
     const vec_u8 mask = mask_of(bits, size), yes = random_vector(), no = random_vector();
     expect(vec_mask_bits(mask, size) == bits, "vec_mask_bits", size);
@@ -101,13 +114,19 @@ OWK_INLINE void check_masks(uint32_t bits, const int size) {
     for (int lane = 0; lane < VEC_BYTES / size; lane++)
         flags[lane] = mask[lane * size];
     expect(same(vec_spread_mask(flags, size), &mask), "vec_spread_mask", size);
+    memcpy(flags, &yes, (size_t)(VEC_BYTES / size));
+    const vec_u8 spread = vec_spread_mask(flags, size);
+    for (int lane = 0; lane < VEC_BYTES / size; lane++)
+        expect(spread[lane * size] == flags[lane], "vec_spread_mask", size);
 }
 
 OWK_INLINE void check_narrowing(const int size) {
     const vec_u8 bytes = random_vector();
-    vec_u8 wide[8] = {{0}};
+    uint8_t lanes[8 * VEC_BYTES] = {0};
     for (int i = 0; i < VEC_BYTES; i++)
-        wide[i * size / VEC_BYTES][i * size % VEC_BYTES] = bytes[i];
+        lanes[i * size] = bytes[i];
+    vec_u8 wide[8];
+    memcpy(wide, lanes, sizeof wide);
     expect(same(vec_low_bytes(wide, size), &bytes), "vec_low_bytes", size);
 }
 
@@ -128,6 +147,7 @@ OWK_INLINE void check_lanes(uint32_t bits, const int size) {
     bits &= UINT32_MAX >> (32 - VEC_BYTES / size);
     check_interleaving(size);
     check_extremes(size);
+    check_signs(size);
     check_masks(bits, size);
     check_narrowing(size);
     check_compression(bits, size);
