@@ -57,6 +57,10 @@ opweave_dep = declare_dependency(
 )
 meson.override_dependency('opweave', opweave_dep)
 
+if get_option('python')
+  subdir('python')
+endif
+
 import('pkgconfig').generate(
   opweave,
   name: 'Opweave',

@@ -35,8 +35,10 @@ def _parser() -> argparse.ArgumentParser:
     generate.add_argument("--output", type=Path, required=True, metavar="FOLDER")
     listing = commands.add_parser("plan", help="list the build's files, for Meson")
     listing.set_defaults(run=_plan)
+    stubs = commands.add_parser("stubs", help="print the operators' Python stubs")
+    stubs.set_defaults(run=_stubs)
 
-    for command in (check, generate, listing):
+    for command in (check, generate, listing, stubs):
         command.add_argument("registry", type=Path, metavar="FILE")
     for command in (generate, listing):
         command.add_argument(
@@ -66,6 +68,12 @@ def _generate(registry: Registry, options: argparse.Namespace) -> None:
     from . import emit  # importing Jinja2 would double the time of the other commands
 
     emit.write(emit.render(registry, _build(options)), options.output)
+
+
+def _stubs(registry: Registry, options: argparse.Namespace) -> None:
+    from . import emit
+
+    sys.stdout.buffer.write(emit.render_stubs(registry).encode())
 
 
 def _plan(registry: Registry, options: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from . import c_forms, c_text, checks, defaults, plan
+from . import c_forms, c_text, checks, defaults, plan, python_forms
 from .dtypes import DTYPES
 from .entry_points import EntryPoints
 from .model import BACKENDS, Registry
@@ -15,6 +15,19 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(registry: Registry, build: plan.Build) -> dict[str, str]:
+    environment = _environment(registry, build)
+    return {
+        output.name: environment.get_template(f"{output.template}.j2").render(output.context)
+        for output in plan.outputs(registry, build)
+    }
+
+
+def render_stubs(registry: Registry) -> str:
+    template = _environment(registry, plan.Build()).get_template("operators.pyi.j2")
+    return template.render(python_forms=python_forms)
+
+
+def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,
@@ -40,10 +53,7 @@ def render(registry: Registry, build: plan.Build) -> dict[str, str]:
         comment=c_text.comment,
         default_initialiser=defaults.initialiser,
     )
-    return {
-        output.name: environment.get_template(f"{output.template}.j2").render(output.context)
-        for output in plan.outputs(registry, build)
-    }
+    return environment
 
 
 def write(files: Mapping[str, str], folder: Path) -> None:

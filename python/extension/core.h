@@ -1,0 +1,144 @@
+/* What the files of the extension share. It reaches the library through the public header alone,
+ * and knows each operator only by its table of parameters. */
+#pragma once
+
+#include "stable_abi.h"
+
+#include <opweave/opweave.h>
+
+#define OWP_COUNT(array) (sizeof(array) / sizeof *(array))
+/* A method table holds functions of every calling convention under one type. */
+#define OWP_METHOD(function) ((PyCFunction)(void (*)(void))(function))
+
+/* A mismatch sets no exception, since another overload may take the argument. */
+typedef enum owp_outcome { OWP_DONE, OWP_MISMATCH, OWP_RAISED } owp_outcome;
+
+/* Python holds a stream as an integer. */
+static inline ow_stream owp_stream_of(uint64_t handle) {
+    return (ow_stream)(uintptr_t)handle; // NOLINT(performance-no-int-to-ptr)
+}
+
+/* errors.c. Those that raise return NULL. */
+
+bool owp_load_errors(void);
+extern PyObject *owp_exchange_error;
+PyObject *owp_error_class(ow_status status);
+/* Raises the library's latest failure. */
+PyObject *owp_raise(ow_status status);
+/* Whether the status is OW_OK; if not, it is raised. */
+bool owp_check(ow_status status);
+/* Puts a prefix on the pending exception's message. One that is not Opweave's own becomes the cause
+ * of a `fallback`. */
+void owp_explain(PyObject *fallback, const char *prefix_format, ...);
+PyObject *owp_type_name(PyObject *object);
+
+/* arena.c: what one call borrows, all given back at its end. Small calls stay on the stack. */
+
+typedef struct owp_arena {
+    struct owp_cleanup *latest;
+    size_t used;
+    _Alignas(max_align_t) char room[2048];
+} owp_arena;
+
+static inline void owp_arena_open(owp_arena *arena) {
+    arena->latest = NULL;
+    arena->used = 0;
+}
+
+void *owp_arena_take(owp_arena *arena, size_t size);
+/* Runs `release` when the arena closes, or at once if this fails. */
+bool owp_arena_defer(owp_arena *arena, ow_release_callback release, void *context);
+/* Leaves it empty, and ready for use again. */
+void owp_arena_close(owp_arena *arena);
+
+/* arguments.c and results.c: Python objects to tagged values, and back. */
+
+typedef struct owp_conversion {
+    owp_arena arena;
+    double weight;    /* the most elements that an argument has or could ask for */
+    PyObject *misfit; /* after a mismatch, the argument or the item of it at fault; borrowed */
+} owp_conversion;
+
+bool owp_load_conversions(void);
+owp_outcome owp_to_value(PyObject *object, const ow_parameter *parameter,
+                         owp_conversion *conversion, ow_value *value);
+owp_outcome owp_to_dtype(PyObject *object, ow_dtype *dtype);
+owp_outcome owp_to_device(PyObject *object, ow_device *device);
+/* What a parameter takes, as in "a list of int". */
+const char *owp_expectation(ow_type type);
+
+/* Takes over what the value owns. */
+PyObject *owp_from_value(ow_value *value);
+PyObject *owp_from_scalar(ow_scalar scalar);
+PyObject *owp_from_device(ow_device device);
+PyObject *owp_from_ints(ow_ints ints);
+
+/* binding.c: Python's arguments, matched to one overload. */
+
+typedef struct owp_parameter {
+    const ow_parameter *info;
+    PyObject *name; /* interned */
+} owp_parameter;
+
+typedef struct owp_overload {
+    const ow_operator *op;
+    PyObject *result_class; /* the named tuple, where there are several results */
+    size_t result_count, positional_count, parameter_count;
+    owp_parameter parameters[]; /* with `out` last, if it has that */
+} owp_overload;
+
+/* As a vectorcall has them: the keywords' values follow the positional ones. */
+typedef struct owp_arguments {
+    PyObject *const *objects;
+    size_t positional_count;
+    PyObject *keywords;
+} owp_arguments;
+
+typedef struct owp_binding {
+    owp_conversion conversion;
+    PyObject **objects; /* of each parameter; NULL where it takes its default */
+    ow_value *positional;
+    ow_keyword *keywords;
+    size_t keyword_count;
+} owp_binding;
+
+/* It lives as long as the process. */
+owp_overload *owp_make_overload(const ow_operator *op, PyObject *result_class);
+/* After a mismatch, `reason`, if given, holds a str that says why, or NULL with an exception. */
+owp_outcome owp_bind(const owp_overload *overload, owp_arguments arguments, owp_binding *binding,
+                     PyObject **reason);
+
+/* function.c: operators as Python functions. */
+
+PyObject *owp_define(PyObject *module, PyObject *args);
+PyObject *owp_call(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
+
+/* tensor.c: the Tensor class. */
+
+typedef struct owp_tensor {
+    PyObject base;
+    ow_tensor *handle;
+} owp_tensor;
+
+extern PyTypeObject *owp_tensor_type;
+bool owp_make_tensor_type(void);
+
+static inline bool owp_is_tensor(PyObject *object) { return Py_TYPE(object) == owp_tensor_type; }
+static inline ow_tensor *owp_handle(PyObject *tensor) { return ((owp_tensor *)tensor)->handle; }
+
+/* Takes over the reference, even if it fails. */
+PyObject *owp_wrap(ow_tensor *handle);
+/* A row-major copy, or NULL with an exception. */
+ow_tensor *owp_pack(const ow_tensor *tensor, ow_device device);
+
+/* import.c, export.c and buffer.c: other libraries' tensors, with no copy. */
+
+bool owp_load_import(void);
+/* Makes a new reference. `arena`, if given, lasts for as long as work on the tensor is queued. */
+owp_outcome owp_import(PyObject *object, owp_arena *arena, ow_tensor **tensor);
+owp_outcome owp_import_buffer(PyObject *object, ow_tensor **tensor);
+
+PyObject *owp_export(PyObject *self, PyObject *args, PyObject *keywords);
+PyObject *owp_export_device(PyObject *self, PyObject *unused);
+int owp_get_buffer(PyObject *self, Py_buffer *view, int flags);
+void owp_release_buffer(PyObject *self, Py_buffer *view);

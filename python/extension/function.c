@@ -1,0 +1,218 @@
+/* Operators as Python functions: picks the overload, calls it, and wraps its results. */
+#include "core.h"
+
+/* Up to this many elements a call takes microseconds, less than winning the GIL back can cost. */
+enum { SHORT_CALL_ELEMENTS = 2048 };
+
+/* The overloads that share a name. */
+typedef struct function {
+    PyMethodDef method;
+    size_t count;
+    const owp_overload *overloads[];
+} function;
+
+static PyObject *overloads_by_name; /* capsules, for opweave.call */
+
+static PyObject *holder_of(const ow_tensor *tensor, PyObject *object) {
+    return object && owp_is_tensor(object) && owp_handle(object) == tensor ? object : NULL;
+}
+
+/* The argument or output that a result is, if the caller gave it as an opweave.Tensor. */
+static PyObject *given_tensor(const owp_overload *overload, const owp_binding *binding,
+                              const ow_tensor *tensor) {
+    PyObject *found = NULL;
+    for (size_t i = 0; i < overload->parameter_count && !found; i++) {
+        PyObject *object = binding->objects[i];
+        found = holder_of(tensor, object);
+        if (found || !object || overload->parameters[i].info->type != OW_TYPE_TENSORS)
+            continue;
+        const bool is_list = PyList_Check(object);
+        const Py_ssize_t size = object == Py_None ? 0 : PySequence_Size(object);
+        for (Py_ssize_t j = 0; j < size && !found; j++)
+            found = holder_of(tensor, (is_list ? PyList_GetItem : PyTuple_GetItem)(object, j));
+    }
+    return found;
+}
+
+static PyObject *wrap_result(const owp_overload *overload, const owp_binding *binding,
+                             ow_value *result) {
+    PyObject *given =
+        result->type == OW_TYPE_TENSOR ? given_tensor(overload, binding, result->as.tensor) : NULL;
+    if (!given)
+        return owp_from_value(result);
+    ow_value_release(result);
+    return Py_NewRef(given);
+}
+
+/* As tuple.__new__(result_class, items), which spares the named tuple's own slow __new__. */
+static PyObject *name_results(PyObject *result_class, PyObject *items) {
+    static newfunc new_tuple;
+    if (!new_tuple)
+        new_tuple = (newfunc)PyType_GetSlot(&PyTuple_Type, Py_tp_new);
+    PyObject *args = PyTuple_Pack(1, items);
+    PyObject *named = args ? new_tuple((PyTypeObject *)result_class, args, NULL) : NULL;
+    Py_XDECREF(args);
+    return named;
+}
+
+static PyObject *wrap_results(const owp_overload *overload, const owp_binding *binding,
+                              ow_value *results) {
+    if (overload->result_count == 0)
+        return Py_NewRef(Py_None);
+    if (overload->result_count == 1)
+        return wrap_result(overload, binding, results);
+    PyObject *items = PyTuple_New((Py_ssize_t)overload->result_count);
+    for (size_t i = 0; i < overload->result_count; i++) {
+        PyObject *item = items ? wrap_result(overload, binding, &results[i]) : NULL;
+        if (item) {
+            PyTuple_SetItem(items, (Py_ssize_t)i, item);
+        } else {
+            ow_value_release(&results[i]);
+            Py_CLEAR(items);
+        }
+    }
+    PyObject *named = items ? name_results(overload->result_class, items) : NULL;
+    Py_XDECREF(items);
+    return named;
+}
+
+static PyObject *run(const owp_overload *overload, owp_binding *binding) {
+    ow_value *results =
+        owp_arena_take(&binding->conversion.arena, overload->result_count * sizeof *results);
+    if (!results)
+        return NULL;
+    /* With no tensor and no size among the arguments, nothing bounds the work. */
+    const double weight = binding->conversion.weight;
+    const bool is_short = weight > 0 && weight <= SHORT_CALL_ELEMENTS;
+    PyThreadState *thread = is_short ? NULL : PyEval_SaveThread();
+    const ow_status status = ow_operator_call(
+        overload->op, binding->positional, overload->positional_count, binding->keywords,
+        binding->keyword_count, results, overload->result_count);
+    if (thread)
+        PyEval_RestoreThread(thread);
+    return status == OW_OK ? wrap_results(overload, binding, results) : owp_raise(status);
+}
+
+/* Binds again, this time for the reasons, which the first try did not stop to word. */
+static PyObject *refuse(const char *name, const owp_overload *const *overloads, size_t count,
+                        owp_arguments arguments) {
+    PyObject *message =
+        PyUnicode_FromFormat("%s: %s", name, count > 1 ? "the arguments fit no overload" : "");
+    for (size_t i = 0; i < count && message; i++) {
+        const char *schema = ow_operator_schema(overloads[i]->op);
+        PyObject *reason = NULL, *earlier = message;
+        owp_binding binding;
+        owp_arena_open(&binding.conversion.arena);
+        owp_bind(overloads[i], arguments, &binding, &reason);
+        owp_arena_close(&binding.conversion.arena);
+        if (PyErr_Occurred())
+            message = NULL;
+        else if (count > 1)
+            message = PyUnicode_FromFormat("%U\n  %s\n    %V", earlier, schema, reason, "");
+        else
+            message = PyUnicode_FromFormat("%U%V; the schema is %s", earlier, reason, "", schema);
+        Py_XDECREF(reason);
+        Py_DECREF(earlier);
+    }
+    if (message)
+        PyErr_SetObject(owp_error_class(OW_ERROR_TYPE), message);
+    Py_XDECREF(message);
+    return NULL;
+}
+
+static PyObject *call_first_fit(const char *name, const owp_overload *const *overloads,
+                                size_t count, owp_arguments arguments) {
+    owp_binding binding;
+    owp_arena_open(&binding.conversion.arena);
+    for (size_t i = 0; i < count; i++) {
+        const owp_outcome outcome = owp_bind(overloads[i], arguments, &binding, NULL);
+        PyObject *result = outcome == OWP_DONE ? run(overloads[i], &binding) : NULL;
+        owp_arena_close(&binding.conversion.arena);
+        if (outcome != OWP_MISMATCH)
+            return result;
+    }
+    return refuse(name, overloads, count, arguments);
+}
+
+PyObject *owp_call(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                   PyObject *keywords) {
+    if (count == 0 || !PyUnicode_Check(args[0]))
+        return PyErr_Format(owp_error_class(OW_ERROR_TYPE),
+                            "call: the first argument must be an operator's name");
+    PyObject *capsule = overloads_by_name ? PyDict_GetItem(overloads_by_name, args[0]) : NULL;
+    if (!capsule) {
+        /* The library's message lists the overloads that there are. */
+        const char *name = PyUnicode_AsUTF8AndSize(args[0], NULL);
+        if (name && !owp_check(ow_operator_find(name, NULL)))
+            return NULL;
+        PyErr_Clear();
+        return PyErr_Format(owp_error_class(OW_ERROR_NOT_FOUND), "no operator is named %R",
+                            args[0]);
+    }
+    const owp_overload *overload = PyCapsule_GetPointer(capsule, NULL);
+    return call_first_fit(ow_operator_name(overload->op), &overload, 1,
+                          (owp_arguments){args + 1, (size_t)count - 1, keywords});
+}
+
+static PyObject *call_function(PyObject *holder, PyObject *const *args, Py_ssize_t count,
+                               PyObject *keywords) {
+    const function *called = *(const function **)PyModule_GetState(holder);
+    return call_first_fit(called->method.ml_name, called->overloads, called->count,
+                          (owp_arguments){args, (size_t)count, keywords});
+}
+
+static const owp_overload *define_overload(PyObject *description) {
+    const char *name;
+    PyObject *result_class;
+    const ow_operator *op;
+    if (!PyArg_ParseTuple(description, "sO!", &name, &PyType_Type, &result_class) ||
+        !owp_check(ow_operator_find(name, &op)))
+        return NULL;
+    if (!overloads_by_name)
+        overloads_by_name = PyDict_New();
+    owp_overload *overload = overloads_by_name ? owp_make_overload(op, result_class) : NULL;
+    PyObject *capsule = overload ? PyCapsule_New(overload, NULL, NULL) : NULL;
+    const bool is_kept = capsule && PyDict_SetItemString(overloads_by_name, name, capsule) == 0;
+    Py_XDECREF(capsule);
+    return is_kept ? overload : NULL;
+}
+
+/* Built-in functions are the only callables with a fast calling convention in this ABI. Each is
+ * bound to a module of its own, which carries its overloads: bound to anything else it would print
+ * and pickle as a method. */
+static PyObject *make_builtin(function *defined) {
+    static PyModuleDef holder_definition = {PyModuleDef_HEAD_INIT, .m_name = "opweave",
+                                            .m_size = sizeof(function *)};
+    PyObject *holder = PyModule_Create(&holder_definition);
+    PyObject *package = holder ? PyModule_GetNameObject(holder) : NULL;
+    PyObject *builtin = package ? PyCFunction_NewEx(&defined->method, holder, package) : NULL;
+    if (builtin)
+        *(function **)PyModule_GetState(holder) = defined;
+    Py_XDECREF(package);
+    Py_XDECREF(holder);
+    return builtin;
+}
+
+PyObject *owp_define(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *name, *doc;
+    PyObject *overloads;
+    if (!PyArg_ParseTuple(args, "ssO!", &name, &doc, &PyTuple_Type, &overloads))
+        return NULL;
+    const size_t count = (size_t)PyTuple_Size(overloads);
+    const size_t name_size = strlen(name) + 1, doc_size = strlen(doc) + 1;
+    function *defined =
+        PyMem_Malloc(sizeof *defined + count * sizeof(owp_overload *) + name_size + doc_size);
+    if (!defined)
+        return PyErr_NoMemory();
+    char *texts = (char *)&defined->overloads[count];
+    defined->count = count;
+    defined->method =
+        (PyMethodDef){memcpy(texts, name, name_size), OWP_METHOD(call_function),
+                      METH_FASTCALL | METH_KEYWORDS, memcpy(texts + name_size, doc, doc_size)};
+    for (size_t i = 0; i < count && !PyErr_Occurred(); i++)
+        defined->overloads[i] = define_overload(PyTuple_GetItem(overloads, (Py_ssize_t)i));
+    PyObject *builtin = PyErr_Occurred() ? NULL : make_builtin(defined);
+    if (!builtin)
+        PyMem_Free(defined);
+    return builtin;
+}

@@ -1,0 +1,203 @@
+/* opweave._core: the functions that are not operators. _core.pyi has their signatures. */
+#include "core.h"
+
+static int check_kind(owp_outcome outcome, const char *kind, PyObject *object) {
+    if (outcome == OWP_MISMATCH)
+        PyErr_Format(owp_error_class(OW_ERROR_TYPE), "%R is no %s", object, kind);
+    return outcome == OWP_DONE;
+}
+
+/* Converters for "O&". */
+static int as_dtype(PyObject *object, void *dtype) {
+    return check_kind(owp_to_dtype(object, dtype), "dtype", object);
+}
+
+static int as_device(PyObject *object, void *device) {
+    return check_kind(owp_to_device(object, device), "device", object);
+}
+
+static PyObject *none_or_raise(ow_status status) {
+    return status == OW_OK ? Py_NewRef(Py_None) : owp_raise(status);
+}
+
+static PyObject *describe_operator(const ow_operator *op) {
+    const size_t count = ow_operator_result_count(op);
+    PyObject *results = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; results && i < count; i++) {
+        PyObject *name = PyUnicode_FromString(ow_operator_result(op, i)->name);
+        if (!name || PyTuple_SetItem(results, (Py_ssize_t)i, name) < 0)
+            Py_CLEAR(results);
+    }
+    return Py_BuildValue("sssON", ow_operator_name(op), ow_operator_schema(op), ow_operator_doc(op),
+                         ow_operator_has_out(op) ? Py_True : Py_False, results);
+}
+
+static PyObject *operators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    PyObject *list = PyList_New((Py_ssize_t)ow_operator_count());
+    for (size_t i = 0; list && i < ow_operator_count(); i++) {
+        PyObject *description = describe_operator(ow_operator_at(i));
+        if (!description || PyList_SetItem(list, (Py_ssize_t)i, description) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *supports(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
+    static char *names[] = {"name", "dtype", "device", NULL};
+    const char *name;
+    ow_dtype dtype;
+    ow_device device = ow_cpu();
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "sO&|O&:supports", names, &name, as_dtype,
+                                     &dtype, as_device, &device))
+        return NULL;
+    const ow_operator *op;
+    return PyBool_FromLong(ow_operator_find(name, &op) == OW_OK &&
+                           ow_operator_supports(op, dtype, device.type));
+}
+
+static PyObject *from_dlpack(PyObject *Py_UNUSED(module), PyObject *object) {
+    if (owp_is_tensor(object))
+        return Py_NewRef(object);
+    ow_tensor *tensor;
+    const owp_outcome outcome = owp_import(object, NULL, &tensor);
+    if (outcome != OWP_MISMATCH)
+        return outcome == OWP_DONE ? owp_wrap(tensor) : NULL;
+    return PyErr_Format(owp_error_class(OW_ERROR_TYPE),
+                        "from_dlpack: %R offers neither DLPack nor a buffer", Py_TYPE(object));
+}
+
+static Py_ssize_t byte_count(const ow_tensor *tensor) {
+    return ow_tensor_numel(tensor) * (Py_ssize_t)ow_dtype_size(ow_tensor_dtype(tensor));
+}
+
+static PyObject *to_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *object;
+    if (!PyArg_ParseTuple(args, "O!", owp_tensor_type, &object))
+        return NULL;
+    const ow_tensor *tensor = owp_handle(object);
+    const bool is_packed =
+        ow_tensor_is_contiguous(tensor) && ow_tensor_device(tensor).type == OW_DEVICE_CPU;
+    ow_tensor *packed = is_packed ? ow_tensor_retain(tensor) : owp_pack(tensor, ow_cpu());
+    PyObject *bytes =
+        packed ? PyBytes_FromStringAndSize(ow_tensor_data(packed), byte_count(packed)) : NULL;
+    ow_tensor_release(packed);
+    return bytes;
+}
+
+static PyObject *from_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
+    static const ow_parameter shape_parameter = {.name = "shape", .type = OW_TYPE_INTS};
+    char *data;
+    Py_ssize_t size;
+    ow_dtype dtype;
+    ow_device device;
+    PyObject *sizes;
+    if (!PyArg_ParseTuple(args, "y#O&OO&", &data, &size, as_dtype, &dtype, &sizes, as_device,
+                          &device))
+        return NULL;
+    owp_conversion conversion = {.weight = 0};
+    ow_value shape;
+    ow_tensor *borrowed = NULL, *tensor = NULL;
+    if (check_kind(owp_to_value(sizes, &shape_parameter, &conversion, &shape), "shape", sizes) &&
+        owp_check(ow_tensor_wrap(data, dtype, shape.as.ints, &borrowed))) {
+        if (byte_count(borrowed) == size)
+            owp_check(ow_tensor_to_device(borrowed, device, &tensor));
+        else
+            PyErr_Format(owp_error_class(OW_ERROR_SHAPE), "%zd bytes are no %s tensor of shape %R",
+                         size, ow_dtype_name(dtype), sizes);
+    }
+    ow_tensor_release(borrowed);
+    owp_arena_close(&conversion.arena);
+    return tensor ? owp_wrap(tensor) : NULL;
+}
+
+static PyObject *isa(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return PyUnicode_FromString(ow_isa());
+}
+
+static PyObject *max_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return PyLong_FromLong(ow_max_threads());
+}
+
+static PyObject *set_max_threads(PyObject *Py_UNUSED(module), PyObject *args) {
+    int count;
+    if (!PyArg_ParseTuple(args, "i:set_max_threads", &count))
+        return NULL;
+    return none_or_raise(ow_set_max_threads(count));
+}
+
+static PyObject *trim_scratch(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    ow_trim_scratch();
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *cuda_device_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return PyLong_FromLong(ow_device_count(OW_DEVICE_CUDA));
+}
+
+static PyObject *get_stream(PyObject *Py_UNUSED(module), PyObject *object) {
+    ow_device device;
+    return as_device(object, &device) ? PyLong_FromVoidPtr(ow_stream_get(device)) : NULL;
+}
+
+static PyObject *set_stream(PyObject *Py_UNUSED(module), PyObject *args) {
+    ow_device device;
+    unsigned long long handle;
+    if (!PyArg_ParseTuple(args, "O&K", as_device, &device, &handle))
+        return NULL;
+    return none_or_raise(ow_stream_set(device, owp_stream_of(handle)));
+}
+
+static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *object) {
+    ow_device device;
+    if (!as_device(object, &device))
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const ow_status status = ow_stream_synchronize(device);
+    PyEval_RestoreThread(thread);
+    return none_or_raise(status);
+}
+
+static PyMethodDef functions[] = {
+    {"call", OWP_METHOD(owp_call), METH_FASTCALL | METH_KEYWORDS,
+     "call($module, name, /, *args, **kwargs)\n--\n\n"
+     "Calls one overload by its full name, such as 'median.dim'."},
+    {"supports", OWP_METHOD(supports), METH_VARARGS | METH_KEYWORDS,
+     "supports($module, /, name, dtype, device='cpu')\n--\n\n"
+     "Whether this build has an overload for a dtype on a kind of device, present or not."},
+    {"from_dlpack", from_dlpack, METH_O,
+     "from_dlpack($module, tensor, /)\n--\n\n"
+     "A Tensor on the memory of anything that operators take as one."},
+    {"isa", isa, METH_NOARGS,
+     "isa($module, /)\n--\n\nThe instruction set of the CPU kernels in use."},
+    {"max_threads", max_threads, METH_NOARGS,
+     "max_threads($module, /)\n--\n\nThe most threads that this thread's calls use."},
+    {"set_max_threads", set_max_threads, METH_VARARGS,
+     "set_max_threads($module, count, /)\n--\n\n"
+     "Caps the threads of this thread's calls; 0 removes the cap."},
+    {"trim_scratch", trim_scratch, METH_NOARGS,
+     "trim_scratch($module, /)\n--\n\nReleases the scratch memory that is kept between calls."},
+    {"operators", operators, METH_NOARGS, NULL},
+    {"define", owp_define, METH_VARARGS, NULL},
+    {"to_bytes", to_bytes, METH_VARARGS, NULL},
+    {"from_bytes", from_bytes, METH_VARARGS, NULL},
+    {"cuda_device_count", cuda_device_count, METH_NOARGS, NULL},
+    {"get_stream", get_stream, METH_O, NULL},
+    {"set_stream", set_stream, METH_VARARGS, NULL},
+    {"synchronize", synchronize, METH_O, NULL},
+    {NULL},
+};
+
+PyMODINIT_FUNC PyInit__core(void);
+
+PyMODINIT_FUNC PyInit__core(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "opweave._core", .m_size = -1,
+                                     .m_methods = functions};
+    if (!owp_load_errors() || !owp_load_conversions() || !owp_load_import() ||
+        !owp_make_tensor_type())
+        return NULL;
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (PyModule_AddType(module, owp_tensor_type) < 0 ||
+                   PyModule_AddStringConstant(module, "version", ow_version()) < 0))
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,36 @@
+"""Tensor operators with PyTorch's names and results, on any DLPack tensor.
+
+Each operator is a function here, such as `opweave.median`; `opweave.schemas()` lists them all.
+"""
+
+from . import _core, _operators, cuda, errors
+from ._core import (
+    Tensor,
+    call,
+    from_dlpack,
+    isa,
+    max_threads,
+    set_max_threads,
+    supports,
+    trim_scratch,
+)
+from ._operators import *  # noqa: F403
+from ._registry import schemas
+from .errors import Error
+
+__version__ = _core.version
+__all__ = [
+    "Error",
+    "Tensor",
+    "call",
+    "cuda",
+    "errors",
+    "from_dlpack",
+    "isa",
+    "max_threads",
+    "schemas",
+    "set_max_threads",
+    "supports",
+    "trim_scratch",
+]
+__all__ += _operators.__all__

@@ -1,0 +1,7 @@
+"""A function for each operator of this build. The generator writes this module's stub."""
+
+from . import _registry
+
+_functions = _registry.define_functions()
+globals().update(_functions)
+__all__ = [*_functions]

@@ -1,0 +1,63 @@
+"""Makes the operators' functions, with their docstrings and named tuples, from the library."""
+
+import functools
+import keyword
+import textwrap
+from collections import defaultdict, namedtuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from . import _core
+
+
+class _Overload(NamedTuple):
+    name: str
+    schema: str
+    doc: str
+    has_out: bool
+    result_names: tuple[str, ...]
+
+
+def schemas() -> dict[str, str]:
+    """The schema of each overload in this build, under its full name."""
+    return {name: schema for name, schema, *_ in _core.operators()}
+
+
+def define_functions() -> dict[str, Callable[..., Any]]:
+    groups = defaultdict(list)
+    for overload in map(_Overload._make, _core.operators()):
+        groups[overload.name.partition(".")[0]].append(overload)
+    return {
+        name: _core.define(
+            name,
+            "\n\n".join(map(_docstring, overloads)),
+            tuple((each.name, _result_class(name, each.result_names)) for each in overloads),
+        )
+        for name, overloads in groups.items()
+    }
+
+
+def _docstring(overload: _Overload) -> str:
+    text = overload.doc
+    if overload.has_out:
+        outputs = "a tensor" if len(overload.result_names) == 1 else "a tuple of tensors"
+        text += f" `out=` takes {outputs} to write into."
+    return "\n    ".join([overload.schema, *textwrap.wrap(text.strip(), 76)])
+
+
+@functools.cache
+def _result_class(name: str, result_names: tuple[str, ...]) -> type:
+    if len(result_names) < 2:
+        return tuple
+    fields = [
+        field if field[:1].isalpha() and not keyword.iskeyword(field) else f"result{place}"
+        for place, field in enumerate(result_names)
+    ]
+    made = namedtuple(name, fields, module="opweave")  # type: ignore[misc]
+    # Pickle would look the class up by its name, and find the function.
+    made.__reduce__ = lambda self: (_results, (name, result_names, *self))  # type: ignore[method-assign]
+    return made
+
+
+def _results(name: str, result_names: tuple[str, ...], *results: object) -> object:
+    return _result_class(name, result_names)(*results)
