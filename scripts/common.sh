@@ -80,6 +80,15 @@ build() {
     ninja -C "$builds/$1" -j "$(nproc)" "${@:2}"
 }
 
+# Builds the Python package, and puts it on PYTHONPATH with nothing installed.
+need_python_package() {
+    need_build_tools
+    need_apt python3-dev
+    configure python -Dpython=true -Dcuda=disabled
+    build python python-package
+    export PYTHONPATH=$builds/python/python${PYTHONPATH:+:$PYTHONPATH}
+}
+
 # run_steps DEFAULTS [STEP...]: calls step_STEP for each that is named, or else for each default.
 run_steps() {
     local step steps

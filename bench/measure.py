@@ -1,0 +1,136 @@
+"""Checks that the contenders agree, and times them."""
+
+import math
+import time
+import timeit
+from dataclasses import dataclass
+from typing import Any
+
+import data
+import opweave
+import torch
+from contests import Call, Contest
+from workloads import Workload
+
+_LEAST_SAMPLES = 3
+_SHORTEST_SAMPLE = 2e-4  # shorter calls are timed in batches
+_HOPELESS = 4  # a peer whose first call takes this many times the best is not run again
+_BANDWIDTH_BYTES = 512 << 20
+
+
+class DisagreementError(Exception):
+    """A peer's results are not Opweave's, so their times say nothing."""
+
+
+@dataclass(frozen=True)
+class Row:
+    workload: Workload
+    peer: str
+    peer_seconds: float
+    seconds: float
+    floor_seconds: float | None
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.seconds
+
+    @property
+    def meets_bar(self) -> bool:
+        if self.workload.floor_bar and self.floor_seconds:
+            return self.floor_seconds / self.seconds >= self.workload.floor_bar
+        return self.ratio >= self.workload.bar
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    device: str
+    budget: float  # seconds for each contender
+
+    def best(self, call: Call) -> float:
+        """The least time of one call."""
+        _settle()
+        batch = 1
+        while (first := self._sample(call, batch)) < _SHORTEST_SAMPLE:
+            batch *= 4
+        samples = [first]
+        while len(samples) < _LEAST_SAMPLES or sum(samples) < self.budget:
+            samples.append(self._sample(call, batch))
+        return min(samples) / batch
+
+    def _sample(self, call: Call, batch: int) -> float:
+        return timeit.Timer(call, timer=self._now).timeit(batch)
+
+    def _now(self) -> float:
+        if self.device != "cpu":
+            torch.cuda.synchronize(self.device)
+        return time.perf_counter()
+
+    def bandwidth(self) -> float:
+        """Bytes a second, far beyond any cache: on a card a copy's, else the better of a read's."""
+        memory = torch.ones(_BANDWIDTH_BYTES // 4, device=self.device)
+        source, target = memory.chunk(2)
+        calls: list[Call] = [lambda: target.copy_(source)]
+        calls += [memory.sum] if self.device == "cpu" else []
+        return _BANDWIDTH_BYTES / min(map(self.best, calls))
+
+    def prepare(self, workload: Workload) -> tuple[torch.Tensor, Contest]:
+        x = data.make(workload.shape, workload.dtype, workload.pattern, workload.dim, self.device)
+        return x, workload.contest(x)
+
+    def run(self, workload: Workload, bandwidth: float) -> Row:
+        x, contest = self.prepare(workload)
+        ours = _tensors(contest.ours())
+        peer_seconds, peer = math.inf, ""
+        for name, call in contest.peers.items():
+            started = self._now()
+            results = call()
+            first = self._now() - started
+            check(f"{workload.label}: {name}", x, contest, ours, _tensors(results))
+            del results
+            if first < max(_HOPELESS * peer_seconds, self.budget / _LEAST_SAMPLES):
+                peer_seconds, peer = min((peer_seconds, peer), (self.best(call), name))
+        moved = sum(tensor.nbytes for tensor in (x, *contest.also_read, *ours))
+        del ours
+        floor = moved / bandwidth if workload.has_floor else None
+        return Row(workload, peer, peer_seconds, self.best(contest.ours), floor)
+
+
+def _settle() -> None:
+    """Waits, for a second at most, until no library's idle threads still spin."""
+    pause = 0.01
+    for _ in range(100):
+        used = time.process_time()
+        time.sleep(pause)
+        if time.process_time() - used < pause / 10:
+            return
+
+
+def _tensors(results: Any) -> list[torch.Tensor]:
+    return [
+        torch.from_dlpack(each) if isinstance(each, opweave.Tensor) else torch.as_tensor(each)
+        for each in (results if isinstance(results, tuple | list) else [results])
+    ]
+
+
+def check(
+    who: str,
+    x: torch.Tensor,
+    contest: Contest,
+    ours: list[torch.Tensor],
+    theirs: list[torch.Tensor],
+) -> None:
+    """Peers leave the order of ties open, so indices need only lead to the same values."""
+    values, expected = ours[0], theirs[0]
+    if len(ours) != len(theirs) or values.shape != expected.shape:
+        raise DisagreementError(f"{who} gives results of another shape")
+    if contest.tolerance:
+        error = (values.float() - expected.float()).abs().max()
+        agrees = bool(error <= contest.tolerance * expected.float().abs().max())
+    else:
+        agrees = values.dtype == expected.dtype and torch.equal(values, expected)
+    if not agrees:
+        raise DisagreementError(f"{who} gives other values")
+    if (dim := contest.index_dim) is not None:
+        indices = ours[1] if ours[1].ndim == x.ndim else ours[1].unsqueeze(dim)
+        if not torch.equal(x.gather(dim, indices).view(values.shape), values):
+            raise DisagreementError(f"{who}: Opweave's indices do not lead to its values")

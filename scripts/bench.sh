@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Times Opweave beside PyTorch, NumPy and ONNX Runtime; --help has the filters and modes.
+source "$(dirname "$0")/common.sh"
+
+need_python_package
+need_python numpy torch bench
+# NumPy's matrix products get the same threads as everyone else.
+OPENBLAS_NUM_THREADS=$(python -c 'import opweave; print(opweave.max_threads())') \
+    exec python bench/run.py "$@"
