@@ -21,6 +21,7 @@ runtime_lib = static_library(
   'output.c',
   'overlap.c',
   'pool.c',
+  'promotion.c',
   'scalar.c',
   'scratch.c',
   'settings.c',

@@ -15,6 +15,7 @@ OWK_BEGIN_C
 typedef struct owk_parameter {
     ow_parameter info;
     uint16_t offset;
+    bool is_promoted;   /* its dtype has a part in the cell's */
     bool is_pointed_to; /* an optional whose type has no None of its own */
 } owk_parameter;
 

@@ -14,7 +14,7 @@ from .signatures import read_signature
 _TRAITS = ("shape_only", "pointwise", "crosses_devices")
 _SHARED_KEYS = ("kinds", "backends", *_TRAITS)  # a family's value is its kernels' default
 _FAMILY_KEYS = ("specialised_on", "sources", "uses", "kernels", *_SHARED_KEYS)
-_KERNEL_KEYS = ("signature", *_SHARED_KEYS)
+_KERNEL_KEYS = ("signature", "promotes", *_SHARED_KEYS)
 
 
 @dataclass
@@ -87,10 +87,12 @@ def _add_kernel(
         BACKENDS if traits["shape_only"] else with_sources
     )
     kinds = _words(document, fields, "kinds", "kind", KINDS) or KINDS
+    tensors = [argument.name for argument in signature.arguments if str(argument.type) == "Tensor"]
+    promotes = _words(document, fields, "promotes", "tensor argument", tensors)
     for other in catalogue.kernels.values():
         if other.name == name:
             document.error(entry.key, f"kernel name '{name}' is taken by '{other.path}'")
-    catalogue.kernels[path] = Kernel(family, signature, kinds, backends, **traits)
+    catalogue.kernels[path] = Kernel(family, signature, kinds, backends, promotes, **traits)
     catalogue.broken.remove(path)
 
 

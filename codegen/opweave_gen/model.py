@@ -42,6 +42,7 @@ class Kernel:
     signature: Schema
     kinds: tuple[str, ...]
     backends: tuple[str, ...]
+    promotes: tuple[str, ...]  # the tensors whose common dtype picks the cell
     shape_only: bool  # the shape rule does it all, as for a view
     pointwise: bool  # an output may be exactly an input
     crosses_devices: bool

@@ -9,6 +9,7 @@
 #include "kernels/select/bracket.h"
 #include "kernels/select/cpu.h"
 #include "kernels/select/sample.h"
+#include "kernels/select/walk.h"
 
 #define MARGIN_IN_DEVIATIONS 3.5
 
@@ -176,60 +177,44 @@ static int64_t find_position(const owk_bracket *bracket, answer found) {
 
 typedef struct long_job {
     const owk_selection *selection;
-    int workers_per_slice;
-    int64_t sample_size, capacity;
-    int64_t tally_bytes, slice_bytes;
-    char *scratch;
+    int64_t sample_size, capacity, tally_bytes;
 } long_job;
 
-static void select_in_slice(const long_job *job, const int64_t *offsets, char *scratch) {
+static void select_in_long_row(const void *context, owk_visit *visit) {
+    const long_job *job = context;
     const owk_selection *selection = job->selection;
     long_row state = {.selection = selection, .sample_size = job->sample_size};
     owk_bracket *bracket = &state.bracket;
-    state.row = owk_row_in(scratch, job->capacity);
+    state.row = owk_row_in(visit->scratch, job->capacity);
     state.sample_mask = (char *)state.row.digits; /* which are not made until it has been read */
-    bracket->source = owk_source_at(&selection->slices, offsets);
+    bracket->source = visit->source;
     bracket->length = selection->slices.length;
-    bracket->workers = job->workers_per_slice;
+    bracket->workers = visit->workers;
     bracket->candidates = state.row.keys;
     bracket->capacity = job->capacity;
-    bracket->chunks = (owk_tally *)(scratch + owk_row_bytes(job->capacity));
+    bracket->chunks = (owk_tally *)((char *)visit->scratch + owk_row_bytes(job->capacity));
     bracket->worker_scratch = (char *)bracket->chunks + job->tally_bytes;
 
     for (int64_t pick = 0; pick < selection->pick_count; pick++) {
         const answer found = find_pick(&state, pick);
-        const bool needs_position =
-            owk_needs_position(selection, bracket->source.format, found.key);
+        const bool needs_position = owk_needs_position(selection, visit->source.format, found.key);
         const owk_found placed = {found.key, needs_position ? find_position(bracket, found) : 0};
-        owk_write_pick(selection, &bracket->source, offsets, pick, count_numbers(&state), placed);
+        owk_write_pick(selection, &visit->source, visit->offsets, pick, count_numbers(&state),
+                       placed);
     }
 }
 
-static void select_in_slices(void *context, int64_t begin, int64_t end, int worker) {
-    const long_job *job = context;
-    const owk_loop *across = &job->selection->slices.across;
-    owk_cursor at;
-    owk_cursor_seek(&at, across, begin);
-    for (int64_t slice = begin; slice < end; slice++, owk_cursor_advance(&at, across, 1))
-        select_in_slice(job, at.offsets, job->scratch + worker * job->slice_bytes);
-}
-
 ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection) {
-    const int64_t length = selection->slices.length, count = selection->slices.count;
-    const int workers = owk_workers_for(count * length * OWK_WIDTH);
-    const bool shares_slices = count < 4 * (int64_t)workers && count % workers != 0;
-    long_job job = {.selection = selection, .workers_per_slice = shares_slices ? workers : 1};
-    job.sample_size = owk_sample_size(length);
+    const int64_t length = selection->slices.length;
+    long_job job = {.selection = selection, .sample_size = owk_sample_size(length)};
     /* Twice what the widest bracket is expected to hold. */
     job.capacity = owk_min(4 * margin(job.sample_size, 0.5) * (length / job.sample_size), 1 << 30);
     job.tally_bytes =
         owk_round_up(owk_ceil_div(length, CHUNK_LENGTH) * (int64_t)sizeof(owk_tally), 64);
-    job.slice_bytes = owk_row_bytes(job.capacity) + job.tally_bytes +
-                      (int64_t)job.workers_per_slice * BRACKET_WORKER_BYTES;
 
-    const int slices_at_once = shares_slices ? 1 : workers;
-    if (!(job.scratch = owk_scratch(call, slices_at_once * job.slice_bytes)))
-        return OW_ERROR_OUT_OF_MEMORY;
-    owk_parallel(slices_at_once, count, 1, select_in_slices, &job);
-    return OW_OK;
+    const int workers = owk_workers_per_slice(&selection->slices, OWK_WIDTH);
+    const int64_t bytes =
+        owk_row_bytes(job.capacity) + job.tally_bytes + (int64_t)workers * BRACKET_WORKER_BYTES;
+    const owk_walking walking = {select_in_long_row, &job, bytes, OWK_WIDTH, workers};
+    return owk_walk_slices(call, &selection->slices, &walking);
 }

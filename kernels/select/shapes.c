@@ -1,12 +1,6 @@
 #include "kernels/select/slices.h"
 #include "select_kernels.h"
 
-static ow_status output_values_and_indices(owk_call *call, const ow_tensor *self, int dim,
-                                           bool keepdim) {
-    OWK_TRY(owk_output_per_slice(call, 0, self->dtype, self, dim, 1, keepdim));
-    return owk_output_per_slice(call, 1, OW_INT64, self, dim, 1, keepdim);
-}
-
 ow_status owk_kthvalue_shape(owk_call *call, const owk_kthvalue_args *args) {
     int dim;
     OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
@@ -16,7 +10,7 @@ ow_status owk_kthvalue_shape(owk_call *call, const owk_kthvalue_args *args) {
                         "k %" PRId64 " is out of range: dimension %d has %" PRId64
                         " elements, and k counts from 1",
                         args->k, dim, length);
-    return output_values_and_indices(call, args->self, dim, args->keepdim);
+    return owk_output_picks(call, args->self, dim, 1, args->keepdim);
 }
 
 ow_status owk_median_shape(owk_call *call, const owk_median_args *args) {
@@ -32,16 +26,11 @@ ow_status owk_nanmedian_shape(owk_call *call, const owk_nanmedian_args *args) {
 }
 
 ow_status owk_median_dim_shape(owk_call *call, const owk_median_dim_args *args) {
-    int dim;
-    OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
-    if (owk_slice_length(args->self, dim) == 0)
-        return owk_fail(OW_ERROR_INDEX, "dim %d of shape %s is empty, so there is no index to give",
-                        dim, owk_shape_text(args->self).text);
-    return output_values_and_indices(call, args->self, dim, args->keepdim);
+    return owk_output_one_pick(call, args->self, args->dim, args->keepdim);
 }
 
 ow_status owk_nanmedian_dim_shape(owk_call *call, const owk_nanmedian_dim_args *args) {
-    return owk_median_dim_shape(call, &(owk_median_dim_args){args->self, args->dim, args->keepdim});
+    return owk_output_one_pick(call, args->self, args->dim, args->keepdim);
 }
 
 ow_status owk_masked_median_shape(owk_call *call, const owk_masked_median_args *args) {

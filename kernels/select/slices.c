@@ -10,6 +10,21 @@ ow_status owk_output_per_slice(owk_call *call, int index, ow_dtype dtype, const 
     return owk_output(call, index, dtype, (ow_ints){shape, ndim});
 }
 
+ow_status owk_output_picks(owk_call *call, const ow_tensor *self, int dim, int64_t length,
+                           bool keeps_dim) {
+    OWK_TRY(owk_output_per_slice(call, 0, self->dtype, self, dim, length, keeps_dim));
+    return owk_output_per_slice(call, 1, OW_INT64, self, dim, length, keeps_dim);
+}
+
+ow_status owk_output_one_pick(owk_call *call, const ow_tensor *self, int64_t dim, bool keeps_dim) {
+    int wrapped;
+    OWK_TRY(owk_check_dim("dim", dim, self->geometry.ndim, &wrapped));
+    if (owk_slice_length(self, wrapped) == 0)
+        return owk_fail(OW_ERROR_INDEX, "dim %d of shape %s is empty, so there is no index to give",
+                        wrapped, owk_shape_text(self).text);
+    return owk_output_picks(call, self, wrapped, 1, keeps_dim);
+}
+
 /* Adds an output, giving it back a `dim` that it lacks. */
 static void add_output(owk_loop *loop, const ow_tensor *output, int dim) {
     owk_geometry geometry;

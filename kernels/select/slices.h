@@ -36,4 +36,11 @@ static inline int64_t owk_slice_length(const ow_tensor *self, int dim) {
 ow_status owk_output_per_slice(owk_call *call, int index, ow_dtype dtype, const ow_tensor *self,
                                int dim, int64_t length, bool keeps_dim);
 
+/* Two such outputs: the values, and their indices. */
+ow_status owk_output_picks(owk_call *call, const ow_tensor *self, int dim, int64_t length,
+                           bool keeps_dim);
+
+/* The same for one element from each slice, after checking `dim` and that there is one to pick. */
+ow_status owk_output_one_pick(owk_call *call, const ow_tensor *self, int64_t dim, bool keeps_dim);
+
 OWK_END_C

@@ -10,8 +10,7 @@ enum {
 
 typedef struct walk {
     const owk_slices *slices;
-    owk_visitor *visitor;
-    const void *context;
+    owk_walking walking;
     int64_t batch; /* 1 where slices are read in place */
     int64_t pitch; /* in elements, from one staged slice to the next */
     owk_loop staged_along;
@@ -21,11 +20,15 @@ typedef struct walk {
 
 static void visit_in_place(const walk *job, const owk_cursor *at, bool is_last, void *scratch) {
     const owk_slices *slices = job->slices;
-    owk_visit visit = {owk_source_at(slices, at->offsets), at->offsets, {NULL, 0}, scratch};
+    owk_visit visit = {owk_source_at(slices, at->offsets),
+                       at->offsets,
+                       {NULL, 0},
+                       scratch,
+                       job->walking.workers_per_slice};
     if (!is_last && owk_is_adjacent(&visit.source) && owk_cursor_run(at, &slices->across) > 1)
         visit.ahead = (owk_lookahead){visit.source.self + slices->across.strides[0][OWK_SELF],
                                       slices->length * OWK_WIDTH};
-    job->visitor(job->context, &visit);
+    job->walking.visitor(job->walking.context, &visit);
 }
 
 static void stage(const walk *job, const owk_cursor *at, int operand, int size, int64_t count,
@@ -46,11 +49,15 @@ static void visit_batch(const walk *job, owk_cursor *at, int64_t count, char *sc
         const owk_source source = {staged + i * job->pitch * OWK_WIDTH,
                                    has_mask ? staged_mask + i * job->pitch : NULL,
                                    &job->staged_along, owk_key_format_of(job->slices->dtype)};
-        owk_visit visit = {source, at->offsets, {NULL, 0}, scratch + job->staged_bytes};
+        owk_visit visit = {source,
+                           at->offsets,
+                           {NULL, 0},
+                           scratch + job->staged_bytes,
+                           job->walking.workers_per_slice};
         if (i + 1 < count)
             visit.ahead = (owk_lookahead){source.self + job->pitch * OWK_WIDTH,
                                           job->slices->length * OWK_WIDTH};
-        job->visitor(job->context, &visit);
+        job->walking.visitor(job->walking.context, &visit);
         owk_cursor_advance(at, &job->slices->across, 1);
     }
 }
@@ -89,16 +96,14 @@ static void plan_batches(walk *job, int workers) {
     job->staged_along.strides[0][OWK_MASK] = 1;
 }
 
-ow_status owk_walk_slices(owk_call *call, const owk_slices *slices, int64_t scratch_bytes,
-                          int64_t cost, owk_visitor *visitor, const void *context) {
-    const int workers =
-        (int)owk_min(owk_workers_for(slices->count * slices->length * cost), slices->count);
+ow_status owk_walk_slices(owk_call *call, const owk_slices *slices, const owk_walking *walking) {
+    const int worth = owk_workers_for(slices->count * slices->length * walking->cost);
+    const int workers = walking->workers_per_slice > 1 ? 1 : (int)owk_min(worth, slices->count);
     walk job;
     job.slices = slices;
-    job.visitor = visitor;
-    job.context = context;
+    job.walking = *walking;
     plan_batches(&job, workers);
-    job.worker_bytes = job.staged_bytes + owk_round_up(scratch_bytes, CACHE_LINE);
+    job.worker_bytes = job.staged_bytes + owk_round_up(walking->scratch_bytes, CACHE_LINE);
     if (!(job.scratch = owk_scratch(call, workers * job.worker_bytes)))
         return OW_ERROR_OUT_OF_MEMORY;
     owk_parallel(workers, slices->count, job.batch, visit_range, &job);

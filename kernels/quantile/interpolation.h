@@ -1,0 +1,79 @@
+/* A quantile is a selection of the two ranks round each q, and then an interpolation between them.
+ * The arithmetic is in double, with no fused multiply-add, so that every backend rounds alike. */
+#pragma once
+
+#include <math.h>
+
+#include "kernels/select/selection.h"
+
+OWK_BEGIN_C
+
+typedef enum owk_method { OWK_LINEAR, OWK_LOWER, OWK_HIGHER, OWK_MIDPOINT, OWK_NEAREST } owk_method;
+
+bool owk_find_method(const char *name, owk_method *method);
+
+typedef struct owk_interpolation {
+    owk_quantiles quantiles;
+    owk_method method;
+    bool skips_nan;
+    int64_t length, slice_count;
+    ow_dtype dtype, result_dtype;
+    const char *picks;      /* [2 * quantiles.count][slice_count] elements */
+    const int64_t *numbers; /* [slice_count] */
+    char *result;
+    owk_loop loop; /* the result's one operand in row-major order, which is [q][slice] */
+} owk_interpolation;
+
+/* The weight of the upper neighbour. */
+OWK_INLINE double owk_upper_weight(owk_method method, double position) {
+    const int64_t below = (int64_t)position;
+    const double fraction = position - (double)below;
+    switch (method) {
+    case OWK_LOWER: return 0;
+    case OWK_HIGHER: return fraction > 0;
+    case OWK_MIDPOINT: return fraction > 0 ? 0.5 : 0;
+    case OWK_NEAREST: return fraction > 0.5 || (fraction == 0.5 && below % 2 == 1);
+    default: return fraction;
+    }
+}
+
+OWK_INLINE double owk_between(double lower, double upper, double weight) {
+    if (weight == 1)
+        return upper;
+    if (weight == 0 || lower == upper)
+        return lower;
+    const double gap = upper - lower;
+    if (gap == (double)INFINITY) /* an infinity, both of them, or a gap too wide for a double */
+        return lower == -upper && upper == gap ? (double)NAN
+                                               : lower * (1 - weight) + upper * weight;
+    return weight < 0.5 ? lower + gap * weight : upper - gap * (1 - weight);
+}
+
+OWK_INLINE double owk_pick_value(const owk_interpolation *job, int64_t pick, int64_t slice) {
+    double value;
+    const char *element = job->picks + (pick * job->slice_count + slice) * owk_size_of(job->dtype);
+    owk_cast_real(&value, OW_FLOAT64, element, job->dtype);
+    return value;
+}
+
+OWK_INLINE double owk_quantile_of(const owk_interpolation *job, int64_t q, int64_t slice) {
+    const int64_t numbers = job->numbers[slice];
+    if (numbers == 0 || (numbers < job->length && !job->skips_nan))
+        return (double)NAN;
+    const double position = owk_quantile_position(owk_quantile_at(&job->quantiles, q), numbers);
+    return owk_between(owk_pick_value(job, 2 * q, slice), owk_pick_value(job, 2 * q + 1, slice),
+                       owk_upper_weight(job->method, position));
+}
+
+#ifdef OWK_VARIANT
+/* Each backend provides these. The first refuses, or reports later, a tensor q outside [0, 1]. */
+#define owk_check_quantiles OWK_INSTANCE(owk_check_quantiles)
+ow_status owk_check_quantiles(owk_call *call, const owk_quantiles *quantiles);
+
+#define owk_interpolate OWK_INSTANCE(owk_interpolate)
+ow_status owk_interpolate(owk_call *call, const owk_interpolation *job);
+#endif
+
+ow_status owk_check_q(double q);
+
+OWK_END_C

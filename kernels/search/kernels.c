@@ -1,0 +1,52 @@
+/* Brings both inputs to one dtype, and describes the search. Every backend compiles this file. */
+#include "kernels/common/copy.h"
+#include "kernels/common/temporary.h"
+#include "kernels/search/search.h"
+#include "search_kernels.h"
+
+static ow_status promote(owk_call *call, const ow_tensor **tensor, owk_temporary *room) {
+    if ((*tensor)->dtype == call->dtype)
+        return OW_OK;
+    OWK_TRY(owk_make_temporary(call, call->dtype, owk_shape(*tensor), 1, room));
+    OWK_TRY(owk_copy(call, &room->tensor, *tensor));
+    *tensor = &room->tensor;
+    return OW_OK;
+}
+
+/* Adds the sequences' starts to the loop, and gives the stride along them. */
+static int64_t add_sequences(owk_searching *searching, int operand, const ow_tensor *sequences) {
+    owk_geometry starts;
+    owk_geometry_copy(&starts, &sequences->geometry);
+    const int last = starts.ndim - 1, size = owk_size_of(sequences->dtype);
+    starts.shape[last] = 1;
+    owk_loop_add(&searching->loop, &starts, size);
+    searching->data[operand] = owk_data(sequences);
+    return starts.strides[last] * size;
+}
+
+ow_status OWK_KERNEL(searchsorted)(owk_call *call, const owk_searchsorted_args *args) {
+    const ow_tensor *sequences = args->sorted_sequence, *sought = args->self,
+                    *found = owk_result(call, 0);
+    if (owk_numel(found) == 0)
+        return OW_OK;
+    owk_temporary cast_sequences, cast_sought;
+    OWK_TRY(promote(call, &sequences, &cast_sequences));
+    OWK_TRY(promote(call, &sought, &cast_sought));
+
+    owk_searching searching = {
+        .data = {[OWK_SOUGHT] = owk_data(sought), [OWK_FOUND] = owk_data(found)},
+        .dtype = call->dtype,
+        .found_size = owk_size_of(found->dtype),
+        .length = sequences->geometry.shape[sequences->geometry.ndim - 1],
+        .right = args->right || (args->side && strcmp(args->side, "right") == 0),
+        .sorter = args->sorter,
+    };
+    owk_loop_init(&searching.loop, owk_shape(found));
+    owk_loop_add_tensor(&searching.loop, sought);
+    owk_loop_add_tensor(&searching.loop, found);
+    searching.sequence_stride = add_sequences(&searching, OWK_SEQUENCE, sequences);
+    if (args->sorter)
+        searching.sorter_stride = add_sequences(&searching, OWK_SORTER, args->sorter);
+    owk_loop_merge(&searching.loop);
+    return owk_search(call, &searching);
+}

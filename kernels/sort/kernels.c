@@ -1,0 +1,41 @@
+/* Each operator as a sorting. Every backend compiles this file. */
+#include "kernels/sort/sorting.h"
+#include "sort_kernels.h"
+
+static ow_status sort_along(owk_call *call, const ow_tensor *self, int64_t dim, bool descending) {
+    const bool has_values = call->op->result_count == 2;
+    const ow_tensor *indices = owk_result(call, has_values);
+    if (owk_numel(indices) == 0)
+        return OW_OK;
+    const owk_slicing slicing = {self, NULL, has_values ? owk_result(call, 0) : NULL, indices,
+                                 owk_wrap_dim(dim, self->geometry.ndim)};
+    owk_sorting sorting;
+    owk_describe_slices(&slicing, &sorting.slices);
+    sorting.descending = descending;
+    sorting.kept = owk_slice_length(indices, slicing.dim);
+    return owk_sort(call, &sorting);
+}
+
+ow_status OWK_KERNEL(sort)(owk_call *call, const owk_sort_args *args) {
+    return sort_along(call, args->self, args->dim, args->descending);
+}
+
+ow_status OWK_KERNEL(sort_stable)(owk_call *call, const owk_sort_stable_args *args) {
+    return sort_along(call, args->self, args->dim, args->descending);
+}
+
+ow_status OWK_KERNEL(argsort)(owk_call *call, const owk_argsort_args *args) {
+    return sort_along(call, args->self, args->dim, args->descending);
+}
+
+ow_status OWK_KERNEL(topk)(owk_call *call, const owk_topk_args *args) {
+    return sort_along(call, args->self, args->dim, args->largest);
+}
+
+ow_status OWK_KERNEL(mode)(owk_call *call, const owk_mode_args *args) {
+    const owk_slicing slicing = {args->self, NULL, owk_result(call, 0), owk_result(call, 1),
+                                 owk_wrap_dim(args->dim, args->self->geometry.ndim)};
+    owk_slices slices;
+    owk_describe_slices(&slicing, &slices);
+    return slices.count > 0 ? owk_mode(call, &slices) : OW_OK;
+}

@@ -1,0 +1,17 @@
+specialised_on: key
+kinds: [bool, unsigned, signed, float]
+uses: [select]
+sources:
+  shared: [shapes.c, radix.c]
+  cpu: [kernels.c, cpu.c, short.c, order.c, topk.c]
+kernels:
+  sort:
+    signature: (Tensor self, int dim, bool descending) -> (Tensor, Tensor)
+  sort_stable:
+    signature: (Tensor self, bool? stable, int dim, bool descending) -> (Tensor, Tensor)
+  argsort:
+    signature: (Tensor self, int dim, bool descending) -> Tensor
+  topk:
+    signature: (Tensor self, int k, int dim, bool largest, bool sorted) -> (Tensor, Tensor)
+  mode:
+    signature: (Tensor self, int dim, bool keepdim) -> (Tensor, Tensor)
