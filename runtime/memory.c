@@ -78,7 +78,7 @@ void *owk_new(size_t size) {
     owk_block block;
     if (allocate(size, OBJECT_ALIGNMENT, (ow_device){OW_DEVICE_CPU, 0}, &block) != OW_OK)
         return NULL;
-    *(owk_block *)block.data = block;
+    *(owk_block *)block.data = block; /* NOLINT(*NullDereference): no object has size 0 */
     return block.data;
 }
 

@@ -50,8 +50,9 @@ static inline const void *owk_argument(const void *args, const owk_parameter *pa
 /* The tensors in an argument, of which a `Tensor?` or `Tensor?[]` may hold NULL. */
 static inline ow_tensors owk_tensors_in(const void *args, const owk_parameter *parameter) {
     const void *value = owk_argument(args, parameter);
-    ow_tensors tensors = {(const ow_tensor *const *)value, parameter->info.type == OW_TYPE_TENSOR};
-    if (value && parameter->info.type == OW_TYPE_TENSORS)
+    const ow_type type = value ? parameter->info.type : OW_TYPE_NONE;
+    ow_tensors tensors = {(const ow_tensor *const *)value, type == OW_TYPE_TENSOR};
+    if (type == OW_TYPE_TENSORS)
         memcpy(&tensors, value, sizeof tensors);
     return tensors;
 }

@@ -17,6 +17,7 @@ ow_status owk_view_shape(owk_call *call, const owk_view_args *args) {
 /* Counts the last size and the other strides in elements of the new size, if they divide. */
 static bool rescale(owk_geometry *view, int64_t offset, int64_t old_size, int64_t new_size) {
     const int last = view->ndim - 1;
+    /* NOLINTNEXTLINE(*DivideZero): every dtype that gets here has a size */
     if (last < 0 || view->strides[last] != 1 || offset % new_size != 0)
         return false;
     for (int d = 0; d <= last; d++) {
