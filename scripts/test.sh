@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 step_generator() { pytest -q tests/codegen; }
 
 step_native() {
-    configure native -Dtests=true -Dwerror=true
+    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true
     build native
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
 }
@@ -13,13 +13,26 @@ step_native() {
 step_sanitized() {
     # Without the last option and the first variable, Criterion passes a test that has undefined
     # behaviour or a leak.
-    configure sanitized -Dtests=true -Dwerror=true -Dcuda=disabled -Db_lundef=false \
-        -Db_sanitize=address,undefined -Dc_args='-g1 -fno-sanitize-recover=all'
+    configure sanitized -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled \
+        -Db_lundef=false -Db_sanitize=address,undefined -Dc_args='-g1 -fno-sanitize-recover=all'
     build sanitized
     ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
         meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
 }
 
+step_builds() { pytest -q tests/build; }
+
+# On AArch64 the native step has run the NEON kernels already.
+step_neon() {
+    [[ $(uname -m) == x86_64 ]] || return 0
+    need_apt gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    configure neon --cross-file scripts/aarch64.ini -Dtests=true -Dwerror=true \
+        -Dcriterion=disabled -Dcuda=disabled
+    build neon
+    meson test -C "$builds/neon" --no-rebuild --print-errorlogs --suite vec
+    OPWEAVE_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$builds/neon/tests/opweave-check" --light
+}
+
 need_test_tools
-run_steps "generator native sanitized" "$@"
+run_steps "generator native builds sanitized neon" "$@"
