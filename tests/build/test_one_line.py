@@ -75,12 +75,8 @@ def test_view_and_resize_as_gain_bool_and_half_as_they_did_in_pytorch(project, t
 
 def test_a_new_entry_is_picked_up(project, try_cell):
     assert try_cell("least", "int8").startswith("OW_ERROR_NOT_FOUND")
-    project.rebuild(
-        project.shipped
-        + "- func: least(Tensor self, int k=1, int dim=-1, bool keepdim=False) -> (Tensor, Tensor)\n"
-        + "  kernel: select/kthvalue\n"
-        + "  cpu: [int8]\n"
-    )
+    func = "least(Tensor self, int k=1, int dim=-1, bool keepdim=False) -> (Tensor, Tensor)"
+    project.rebuild(f"{project.shipped}- func: {func}\n  kernel: select/kthvalue\n  cpu: [int8]\n")
     assert try_cell("least", "int8") == "OW_OK"
     assert generated_check(project, "least", "int8") == (1, 0)
     assert "ow_least_out(" in (project.prefix / "include/opweave/opweave_ops.h").read_text()
