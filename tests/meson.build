@@ -27,10 +27,12 @@ checks_lib = static_library(
   'reference/common_samples.c',
   'reference/ordering.c',
   'reference/ordering_samples.c',
+  'reference/promotion.c',
   'reference/rules.c',
   handwritten['reference'],
   generated['check'],
   check_headers,
+  c_args: '-ffp-contract=off', # a reference's arithmetic rounds as it is written
   override_options: ['optimization=2'],
   pic: false,
   kwargs: check_options,

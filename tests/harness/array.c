@@ -100,10 +100,3 @@ bool next_index(int64_t *index, ow_ints shape) {
     }
     return false;
 }
-
-int64_t position_of(const int64_t *index, ow_ints shape) {
-    int64_t at = 0;
-    for (size_t d = 0; d < shape.size; d++)
-        at = at * shape.data[d] + index[d];
-    return at;
-}

@@ -54,4 +54,3 @@ void copy_element(array *to, int64_t to_at, const array *from, int64_t from_at);
 
 /* Steps an index in row-major order; false once it has wrapped round to all zeros. */
 bool next_index(int64_t *index, ow_ints shape);
-int64_t position_of(const int64_t *index, ow_ints shape);

@@ -41,7 +41,8 @@ ow_status topk_reference(const topk_args *args, result *results) {
     slices s;
     if (!slice_along(args->self, args->dim, &s) || args->k < 0 || args->k > s.length)
         return OW_ERROR_INDEX;
-    take_sorted(&s, args->k, args->largest, results);
+    /* A 0-d tensor has no dimension to shorten. */
+    take_sorted(&s, args->self->ndim ? args->k : 1, args->largest, results);
     return OW_OK;
 }
 

@@ -26,5 +26,6 @@ void topk_samples(ow_dtype dtype) {
     for (int64_t k = -1; k <= 6; k++)
         try_topk(any_array(dtype, OW_INTS(2, 5)), k, 1, one_in(2), true);
     try_topk(any_array(dtype, OW_INTS(2, 0)), 1, 1, true, true);
+    try_topk(any_array(dtype, OW_INTS()), 0, 0, true, true);
     try_topk(any_array(dtype, OW_INTS()), 2, 0, true, true);
 }
