@@ -1,7 +1,7 @@
 /* Chooses how the CPU selects, from the slices' length, number and layout. */
 #include "kernels/select/cpu.h"
 
-enum { FEWEST_FOR_LANES = 8 };
+enum { FEWEST_FOR_LANES = 8, MOST_PICKS_ONE_BY_ONE = 32 };
 
 static bool has_kept_element(const owk_source *source) {
     const owk_loop *along = source->along;
@@ -38,6 +38,8 @@ static void fill_all(const owk_selection *selection) {
 
 static ow_status select_by_shape(owk_call *call, const owk_selection *selection) {
     const owk_slices *slices = &selection->slices;
+    if (selection->pick_count > MOST_PICKS_ONE_BY_ONE && slices->length > LONGEST_NETWORK)
+        return owk_select_many(call, selection);
     if (slices->length <= LONGEST_IN_LANES && slices->count >= FEWEST_FOR_LANES)
         return owk_select_in_tiles(call, selection);
     if (slices->length <= LONGEST_ROW)

@@ -19,6 +19,9 @@ ow_status owk_select_in_rows(owk_call *call, const owk_selection *selection);
 #define owk_select_in_long_rows OWK_INSTANCE(owk_select_in_long_rows)
 ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection);
 
+#define owk_select_many OWK_INSTANCE(owk_select_many)
+ow_status owk_select_many(owk_call *call, const owk_selection *selection);
+
 /* Whether a pick needs its position, or the key says it all. */
 OWK_INLINE bool owk_needs_position(const owk_selection *selection, owk_key_format format,
                                    owk_key key) {

@@ -3,7 +3,7 @@ kinds: [bool, unsigned, signed, float]
 uses: [common]
 sources:
   shared: [shapes.c, slices.c]
-  cpu: [kernels.c, cpu.c, load.c, walk.c, row.c, rows.c, bracket.c, long_row.c, tiles.c, network.c, planes.c]
+  cpu: [kernels.c, cpu.c, load.c, walk.c, row.c, rows.c, bracket.c, long_row.c, many.c, tiles.c, network.c, planes.c]
 kernels:
   kthvalue:
     signature: (Tensor self, int k, int dim, bool keepdim) -> (Tensor, Tensor)

@@ -3,7 +3,7 @@ kinds: [bool, unsigned, signed, float]
 uses: [select]
 sources:
   shared: [shapes.c, radix.c]
-  cpu: [kernels.c, cpu.c, short.c, order.c, topk.c]
+  cpu: [kernels.c, cpu.c, order.c, topk.c]
 kernels:
   sort:
     signature: (Tensor self, int dim, bool descending) -> (Tensor, Tensor)

@@ -1,0 +1,199 @@
+/* Many quantiles of one slice, by a radix sort from the top digit that leaves out every part in
+ * which no rank is wanted. Afterwards each wanted rank holds its key. Unlike the other ways to
+ * select it needs a copy of the slice, but its time hardly grows with the number of ranks. */
+#include <stdatomic.h>
+
+#include "kernels/select/cpu.h"
+#include "kernels/select/walk.h"
+
+enum { DIGITS = 256, MOST_BY_INSERTION = 24, COST_OF_ONE = 32, GRAIN = 1 << 15 };
+
+typedef struct partial_sort {
+    const owk_source *source;
+    owk_key *keys, *spare;
+    uint64_t *wanted;          /* a bit for each rank */
+    int64_t (*places)[DIGITS]; /* a row for each worker */
+    atomic_int_fast64_t missing;
+} partial_sort;
+
+static bool is_any_wanted(const partial_sort *sort, int64_t begin, int64_t end) {
+    for (int64_t rank = begin; rank < end; rank = (rank | 63) + 1) {
+        const uint64_t bits = sort->wanted[rank / 64] >> rank % 64;
+        if (bits)
+            return rank + __builtin_ctzll(bits) < end;
+    }
+    return false;
+}
+
+static void sort_by_insertion(owk_key *keys, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        const owk_key key = keys[i];
+        int64_t at = i;
+        for (; at > 0 && keys[at - 1] > key; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = key;
+    }
+}
+
+/* The division of ranks [first, first + count) by one digit. Each share has a row of places. */
+typedef struct division {
+    const partial_sort *sort;
+    int64_t first, count, share_length;
+    owk_key least;
+    int shift;
+    int64_t (*places)[DIGITS];
+    int64_t bounds[DIGITS + 1];
+} division;
+
+OWK_INLINE void for_each_key(const division *job, int64_t first_share, int64_t last_share,
+                             const bool moves) {
+    const owk_key *keys = job->sort->keys + job->first, least = job->least;
+    owk_key *spare = job->sort->spare;
+    const int shift = job->shift;
+    for (int64_t share = first_share; share < last_share; share++) {
+        int64_t *places = job->places[share];
+        const int64_t end = owk_min((share + 1) * job->share_length, job->count);
+        for (int64_t i = share * job->share_length; i < end; i++) {
+            const owk_key key = keys[i];
+            const int64_t place = places[owk_key_distance(least, key) >> shift]++;
+            if (moves)
+                spare[place] = key;
+        }
+    }
+}
+
+static void count_shares(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    for_each_key(context, begin, end, false);
+}
+
+static void move_shares(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    for_each_key(context, begin, end, true);
+}
+
+static void sort_wanted(const partial_sort *sort, int64_t first, int64_t count, int workers);
+
+static void sort_part(const division *job, int64_t digit, int workers) {
+    const partial_sort *sort = job->sort;
+    const int64_t begin = job->bounds[digit], count = job->bounds[digit + 1] - begin;
+    if (!is_any_wanted(sort, begin, begin + count))
+        return;
+    memcpy(sort->keys + begin, sort->spare + begin, (size_t)count * OWK_WIDTH);
+    if (job->shift > 0)
+        sort_wanted(sort, begin, count, workers);
+}
+
+/* A part with most of the keys is left for all the threads to share. */
+static bool is_dominant(const division *job, int64_t digit) {
+    return job->bounds[digit + 1] - job->bounds[digit] > job->count / 2;
+}
+
+static void sort_parts(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    for (int64_t digit = begin; digit < end; digit++)
+        if (!is_dominant(context, digit))
+            sort_part(context, digit, 1);
+}
+
+static void sort_wanted(const partial_sort *sort, int64_t first, int64_t count, int workers) {
+    owk_key *keys = sort->keys + first, least = OWK_TOP_KEY, greatest = OWK_BOTTOM_KEY;
+    if (count <= MOST_BY_INSERTION) {
+        sort_by_insertion(keys, count);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        least = (owk_key)(keys[i] < least ? keys[i] : least);
+        greatest = (owk_key)(keys[i] > greatest ? keys[i] : greatest);
+    }
+    if (least == greatest)
+        return;
+
+    const int shares = (int)owk_min(workers, owk_ceil_div(count, GRAIN));
+    int64_t own_places[1][DIGITS];
+    division job = {sort,  first,
+                    count, owk_ceil_div(count, shares),
+                    least, .places = shares > 1 ? sort->places : own_places};
+    job.shift = (int)owk_max(56 - __builtin_clzll(owk_key_distance(least, greatest)), 0);
+    memset(job.places, 0, (size_t)shares * sizeof own_places);
+    owk_parallel(shares, shares, 1, count_shares, &job);
+    int64_t next = job.bounds[0] = first;
+    for (int digit = 0; digit < DIGITS; job.bounds[++digit] = next) {
+        for (int share = 0; share < shares; share++) {
+            const int64_t size = job.places[share][digit];
+            job.places[share][digit] = next;
+            next += size;
+        }
+    }
+    owk_parallel(shares, shares, 1, move_shares, &job);
+    owk_parallel(shares, DIGITS, 1, sort_parts, &job);
+    for (int digit = 0; digit < DIGITS; digit++)
+        if (is_dominant(&job, digit))
+            sort_part(&job, digit, shares);
+}
+
+static void load_range(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    partial_sort *sort = context;
+    for (; begin < end; begin += GRAIN)
+        sort->missing +=
+            owk_load_keys(sort->source, begin, owk_min(GRAIN, end - begin), sort->keys + begin)
+                .missing;
+}
+
+/* Both zeros have one key, so each gets its own bits back, in the order that they came in. */
+static void restore_zeros(const partial_sort *sort, int64_t length, int64_t first_zero) {
+    for (int64_t i = 0, rank = first_zero; i < length; i++) {
+        int64_t offsets[2];
+        owk_source_offsets(sort->source, i, offsets);
+        const owk_key bits =
+            (owk_key)owk_load_bits(sort->source->self + offsets[OWK_SELF], OWK_WIDTH);
+        if ((bits & OWK_TOP_KEY) == 0)
+            sort->spare[rank++] = bits;
+    }
+}
+
+static void select_many(const void *context, owk_visit *visit) {
+    const owk_selection *selection = context;
+    const owk_slices *slices = &selection->slices;
+    const owk_key_format format = visit->source.format;
+    const int64_t length = slices->length, room = padded(length);
+    partial_sort sort = {.source = &visit->source, .keys = visit->scratch};
+    sort.spare = sort.keys + room;
+    sort.wanted = (uint64_t *)(sort.spare + room);
+    sort.places = (int64_t(*)[DIGITS])(sort.wanted + room / 64);
+
+    owk_parallel(visit->workers, length, GRAIN, load_range, &sort);
+    const int64_t numbers = length - sort.missing, first_zero = count_below(sort.keys, length, 0);
+    memset(sort.wanted, 0, (size_t)room / 8);
+    for (int64_t pick = 0; pick < selection->pick_count; pick++) {
+        const int64_t rank = owk_rank_of_pick(selection, pick, numbers);
+        sort.wanted[rank / 64] |= UINT64_C(1) << rank % 64;
+    }
+    sort_wanted(&sort, 0, length, visit->workers);
+
+    bool has_zeros = false;
+    for (int64_t pick = 0; pick < selection->pick_count; pick++) {
+        const int64_t rank = owk_rank_of_pick(selection, pick, numbers);
+        const bool is_zero = format.kind == OWK_KIND_FLOAT && sort.keys[rank] == 0;
+        if (is_zero && !has_zeros)
+            restore_zeros(&sort, length, first_zero);
+        has_zeros |= is_zero;
+        const owk_key bits =
+            (owk_key)(is_zero ? sort.spare[rank] : owk_bits_of_key(format, sort.keys[rank]));
+        memcpy(slices->data[OWK_VALUES] + visit->offsets[OWK_VALUES] +
+                   pick * selection->pick_stride,
+               &bits, OWK_WIDTH);
+    }
+    owk_store_bits(slices->data[OWK_INDICES] + visit->offsets[OWK_INDICES], 8, (uint64_t)numbers);
+}
+
+ow_status owk_select_many(owk_call *call, const owk_selection *selection) {
+    const owk_slices *slices = &selection->slices;
+    const int workers = owk_workers_per_slice(slices, COST_OF_ONE / 4);
+    const int64_t room = padded(slices->length);
+    const int64_t bytes =
+        2 * room * OWK_WIDTH + room / 8 + workers * (int64_t)sizeof(int64_t[DIGITS]);
+    const owk_walking walking = {select_many, selection, bytes, COST_OF_ONE, workers};
+    return owk_walk_slices(call, slices, &walking);
+}

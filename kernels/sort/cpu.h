@@ -1,0 +1,24 @@
+/* What the CPU's sort and topk share. */
+#pragma once
+
+#include "kernels/select/walk.h"
+#include "kernels/sort/order.h"
+#include "kernels/sort/sorting.h"
+
+/* Inverting a key's bits reverses the order and keeps ties, so all sorts are ascending ones. */
+static inline owk_key owk_flip_of(const owk_sorting *sorting) {
+    return (owk_key)(sorting->descending ? -1 : 0);
+}
+
+/* As owk_load_keys, with each key's bits exclusive-ored with `flip`. */
+#define owk_load_flipped OWK_INSTANCE(owk_load_flipped)
+void owk_load_flipped(const owk_source *source, int64_t begin, int64_t count, owk_key flip,
+                      owk_key *keys);
+
+/* Writes the first `kept` elements of a slice, whose positions in it `order` holds. */
+#define owk_write_sorted OWK_INSTANCE(owk_write_sorted)
+void owk_write_sorted(const owk_slices *slices, const owk_visit *visit, const owk_order *order,
+                      int64_t kept);
+
+#define owk_sort_prefix OWK_INSTANCE(owk_sort_prefix)
+ow_status owk_sort_prefix(owk_call *call, const owk_sorting *sorting);

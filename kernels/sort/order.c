@@ -1,0 +1,177 @@
+/* Sorts by counting where there are few keys: a key's rank is the number that sort before it, which
+ * vectors count with no branch. Keys that are already in order, or in reverse, are seen to be.
+ *
+ * Otherwise each key becomes a 64-bit item: its position, under as many top bits of its place in
+ * the keys' range as three radix passes can take. Runs of items that tie on those are then sorted
+ * the same way within their own range. Each level gains at least 21 bits, so the time is linear. */
+#include "kernels/sort/order.h"
+
+enum {
+    MOST_BY_COUNTING = OWK_WIDTH == 8   ? 64
+                       : OWK_WIDTH == 4 ? 112
+                                        : 127,
+    MOST_BY_INSERTION = 32,
+    GRAIN = 1 << 14,
+};
+
+static void sort_by_counting(const owk_key *keys, int64_t count, uint64_t *items) {
+    vec_key lane_numbers;
+    for (int lane = 0; lane < KEY_LANES; lane++)
+        lane_numbers[lane] = (owk_key)lane;
+    for (int64_t first = 0; first < count; first += KEY_LANES) {
+        const int64_t end = owk_min(first + KEY_LANES, count);
+        const vec_key own = keys_load(keys + first);
+        /* Of two equal keys, the earlier sorts first. */
+        vec_key ranks = keys_all((owk_key)first);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < first; i++)
+            ranks += keys[i] > own;
+        for (int64_t i = first; i < end; i++)
+            ranks -= (keys[i] < own) | ((keys[i] == own) & (lane_numbers > (owk_key)(i - first)));
+#pragma GCC unroll 4
+        for (int64_t i = end; i < count; i++)
+            ranks -= keys[i] < own;
+        owk_key places[KEY_LANES];
+        keys_store(places, ranks);
+        for (int64_t i = first; i < end; i++)
+            items[places[i - first]] = (uint64_t)i;
+    }
+}
+
+/* `flip` is 0 for ascending and -1 for descending. */
+static bool is_monotonic(const owk_key *keys, int64_t count, owk_key flip) {
+    int64_t i = 0;
+    for (; i + KEY_LANES < count; i += KEY_LANES)
+        if (keys_any((keys_load(keys + i) ^ flip) > (keys_load(keys + i + 1) ^ flip)))
+            return false;
+    for (; i + 1 < count; i++)
+        if ((keys[i] ^ flip) > (keys[i + 1] ^ flip))
+            return false;
+    return true;
+}
+
+/* Runs of equal keys come last first, each in its own order. */
+static void sort_reversed(const owk_key *keys, int64_t count, uint64_t *items) {
+    for (int64_t end = count, begin; end > 0; end = begin) {
+        for (begin = end - 1; begin > 0 && keys[begin - 1] == keys[begin];)
+            begin--;
+        for (int64_t i = begin; i < end; i++)
+            *items++ = (uint64_t)i;
+    }
+}
+
+static void sort_by_insertion(const owk_order *order, uint64_t *items, int64_t count) {
+    const uint64_t mask = order->position_mask;
+    for (int64_t i = 1; i < count; i++) {
+        const uint64_t item = items[i];
+        int64_t at = i;
+        for (; at > 0 && order->keys[items[at - 1] & mask] > order->keys[item & mask]; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
+/* Items [first, first + count) of the order, and the range of their keys. */
+typedef struct stretch {
+    const owk_order *order;
+    int64_t first, count;
+    owk_key least, greatest;
+    bool is_whole; /* its items are not set yet, and stand for their own positions */
+    int shift, position_bits;
+} stretch;
+
+static void make_items(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const stretch part = *(const stretch *)context;
+    const owk_key *restrict keys = part.order->keys;
+    uint64_t *restrict items = part.order->items + part.first;
+    const uint64_t mask = part.order->position_mask;
+    if (part.is_whole)
+        for (int64_t i = begin; i < end; i++)
+            items[i] = owk_key_distance(part.least, keys[i]) >> part.shift << part.position_bits |
+                       (uint64_t)i;
+    else
+        for (int64_t i = begin; i < end; i++)
+            items[i] = owk_key_distance(part.least, keys[items[i] & mask]) >>
+                           part.shift << part.position_bits |
+                       (items[i] & mask);
+}
+
+static void sort_stretch(owk_order *order, stretch part);
+
+static void sort_tie(owk_order *order, int64_t first, int64_t count) {
+    if (count <= MOST_BY_INSERTION) {
+        sort_by_insertion(order, order->items + first, count);
+        return;
+    }
+    stretch tie = {order, first, count, .least = OWK_TOP_KEY, .greatest = OWK_BOTTOM_KEY};
+    for (int64_t i = first; i < first + count; i++) {
+        const owk_key key = order->keys[owk_position_at(order, i)];
+        tie.least = (owk_key)owk_min(tie.least, key);
+        tie.greatest = (owk_key)owk_max(tie.greatest, key);
+    }
+    if (tie.least < tie.greatest)
+        sort_stretch(order, tie);
+}
+
+static void sort_ties(owk_order *order, int64_t first, int64_t end) {
+    const uint64_t *items = order->items, mask = order->position_mask;
+    for (int64_t next = first + 1; next < end; next++) {
+        if ((items[next] ^ items[next - 1]) > mask)
+            continue;
+        const int64_t begin = next - 1;
+        while (next < end && (items[next] ^ items[begin]) <= mask)
+            next++;
+        sort_tie(order, begin, next - begin);
+    }
+}
+
+static void sort_stretch(owk_order *order, stretch part) {
+    const int range_bits = 64 - __builtin_clzll(owk_key_distance(part.least, part.greatest));
+    part.position_bits = __builtin_popcountll(order->position_mask);
+    const int bits =
+        (int)owk_min(range_bits, owk_min(owk_radix_bits(part.count), 64 - part.position_bits));
+    part.shift = range_bits - bits;
+    owk_parallel(order->workers, part.count, GRAIN, make_items, &part);
+
+    uint64_t *items = order->items + part.first;
+    owk_radix radix = {items,          order->spare + part.first,
+                       part.count,     part.position_bits,
+                       bits,           order->workers,
+                       order->counters};
+    owk_radix_sort(&radix);
+    if (part.is_whole) {
+        order->items = radix.items;
+        order->spare = radix.spare;
+    } else if (radix.items != items) {
+        memcpy(items, radix.items, (size_t)part.count * sizeof *items);
+    }
+    if (part.shift > 0)
+        sort_ties(order, part.first, part.first + part.count);
+}
+
+static stretch whole_of(const owk_order *order) {
+    const owk_key *keys = order->keys;
+    vec_key least = keys_load(keys + order->count - KEY_LANES), greatest = least;
+    for (int64_t i = 0; i + KEY_LANES < order->count; i += KEY_LANES) {
+        least = keys_min(least, keys_load(keys + i));
+        greatest = keys_max(greatest, keys_load(keys + i));
+    }
+    return (stretch){order,           0, order->count, keys_least(least), keys_greatest(greatest),
+                     .is_whole = true};
+}
+
+void owk_sort_keys(owk_order *order, int64_t count) {
+    order->count = count;
+    order->position_mask = UINT64_MAX >> __builtin_clzll((uint64_t)count);
+    if (count > MOST_BY_INSERTION / 2 && is_monotonic(order->keys, count, 0)) {
+        for (int64_t i = 0; i < count; i++)
+            order->items[i] = (uint64_t)i;
+    } else if (count <= MOST_BY_COUNTING) {
+        sort_by_counting(order->keys, count, order->items);
+    } else if (is_monotonic(order->keys, count, -1)) {
+        sort_reversed(order->keys, count, order->items);
+    } else {
+        sort_stretch(order, whole_of(order));
+    }
+}

@@ -1,0 +1,35 @@
+/* The stable ascending order of an array of keys, on the CPU. */
+#pragma once
+
+#include "kernels/select/key_vector.h"
+#include "kernels/sort/radix.h"
+
+typedef struct owk_order {
+    owk_key *keys; /* padded */
+    int64_t count;
+    /* Once sorted, the low bits of item i are the position of the key of rank i. */
+    uint64_t *items, *spare;
+    uint64_t position_mask;
+    int workers;
+    int64_t *counters;
+} owk_order;
+
+static inline int64_t owk_order_bytes(int64_t capacity, int workers) {
+    return (padded(capacity) + KEY_PADDING) * (OWK_WIDTH + 16) + owk_radix_counter_bytes(workers);
+}
+
+static inline owk_order owk_order_in(void *scratch, int64_t capacity, int workers) {
+    const int64_t room = padded(capacity) + KEY_PADDING;
+    owk_order order = {.items = scratch, .workers = workers};
+    order.spare = order.items + room;
+    order.keys = (owk_key *)(order.spare + room);
+    order.counters = (int64_t *)(order.keys + room);
+    return order;
+}
+
+OWK_INLINE int64_t owk_position_at(const owk_order *order, int64_t rank) {
+    return (int64_t)(order->items[rank] & order->position_mask);
+}
+
+#define owk_sort_keys OWK_INSTANCE(owk_sort_keys)
+void owk_sort_keys(owk_order *order, int64_t count);
