@@ -37,6 +37,14 @@ public_include = include_directories('runtime/include', 'generated')
 internal_include = [include_directories('.'), public_include]
 system_deps = [dependency('threads'), cc.find_library('m')]
 
+subdir('cuda')
+if has_cuda
+  system_deps += cuda_dep
+endif
+if has_cuda or get_option('shim')
+  targets += 'cuda'
+endif
+
 subdir('generated')
 subdir('runtime')
 subdir('kernels')

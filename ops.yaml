@@ -46,16 +46,19 @@
   doc: The same elements in another shape, as a view where the strides allow, and else as a copy.
   kernel: copy/reshape
   cpu: [all]
+  cuda: [all]
 
 - func: clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor
   doc: A copy on fresh storage, by default with its dimensions in the same order in memory.
   kernel: copy/clone
   cpu: [all]
+  cuda: [all]
 
 - func: copy_(Tensor(a!) self, Tensor src) -> Tensor(a!)
   doc: Copies src into self, broadcasting it and casting it, from any device.
   kernel: copy/copy_into
   cpu: [all]
+  cuda: [all]
 
 - func: _to_copy(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
   doc: >-
@@ -63,6 +66,7 @@
     float truncates to an integer and saturates, with NaN giving 0.
   kernel: copy/to_copy
   cpu: [all]
+  cuda: [all]
 
 # Padding
 
@@ -72,11 +76,13 @@
     crops. The mode is "constant", "reflect", "replicate" or "circular".
   kernel: pad/pad
   cpu: [all]
+  cuda: [all]
 
 - func: constant_pad_nd(Tensor self, SymInt[] pad, Scalar value=0) -> Tensor
   doc: Pads the trailing dimensions with a value, by pairs of widths, the last dimension's first.
   kernel: pad/constant_pad
   cpu: [all]
+  cuda: [all]
 
 # Order statistics. The order is a stable ascending sort's, with NaN last and -0.0 equal to +0.0.
 
@@ -84,26 +90,31 @@
   doc: The k-th smallest element along a dimension, counted from 1, and its index.
   kernel: select/kthvalue
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: median(Tensor self) -> Tensor
   doc: The lower middle of all the elements, or the first NaN if there is one.
   kernel: select/median
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: median.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
   doc: The lower middle element along a dimension, or the first NaN if there is one, and its index.
   kernel: select/median_dim
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: nanmedian(Tensor self) -> Tensor
   doc: The lower middle of all the elements that are not NaN.
   kernel: select/nanmedian
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: nanmedian.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
   doc: The lower middle of the elements that are not NaN along a dimension, and its index.
   kernel: select/nanmedian_dim
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: masked_median(Tensor self, int dim=-1, *, bool keepdim=False, Tensor? mask=None, Scalar? fill=None) -> Tensor
   doc: >-
@@ -111,6 +122,7 @@
     keeps. A slice with nothing left gives fill; without one, NaN for floats and else an error.
   kernel: select/masked_median
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: quantile(Tensor self, Tensor q, int? dim=None, bool keepdim=False, *, str interpolation='linear') -> Tensor
   doc: >-

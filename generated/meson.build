@@ -15,10 +15,11 @@ output_names = []
 output_roles = []
 install_dirs = []
 handwritten = {'shared': [], 'cpu': [], 'cuda': []}
+device_paths = []
 foreach line : plan.stdout().strip().split('\n')
   row = line.split('\t')
   kind = row[0]
-  role = row[1]
+  role = row[2].endswith('.cu') ? 'device' : row[1]
   if kind == 'input'
     # The list of outputs is fixed at setup, so an edit to what decides it must reconfigure.
     fs.read(row[2])
@@ -27,6 +28,8 @@ foreach line : plan.stdout().strip().split('\n')
     output_names += row[2]
     output_roles += role
     install_dirs += role == 'public_header' ? get_option('includedir') / 'opweave' : false
+  elif role == 'device'
+    device_paths += row[2]
   else
     handwritten += {role: handwritten.get(role, []) + files(row[2])}
   endif
@@ -42,9 +45,18 @@ generate = custom_target(
   install_tag: 'devel',
 )
 
+# The .cu files, under names that are unique in one folder.
+device_sources = {}
+foreach path : device_paths
+  device_sources += {path.split('/kernels/')[-1].replace('/', '_'): path}
+endforeach
+
 generated = {'public_header': [], 'header': [], 'shared': [], 'cpu': [], 'cuda': []}
 foreach index : range(output_roles.length())
   role = output_roles[index]
+  if role == 'device'
+    device_sources += {output_names[index]: generate[index]}
+  endif
   generated += {role: generated.get(role, []) + [generate[index]]}
 endforeach
 generated_headers = generated['public_header'] + generated['header']

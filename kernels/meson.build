@@ -6,14 +6,8 @@ kernel_options = {
   'pic': true,
 }
 
-operator_libs = [
-  static_library(
-    'operators',
-    generated['shared'],
-    handwritten['shared'],
-    generated_headers,
-    kwargs: kernel_options,
-  ),
+kernel_libs = [
+  static_library('shapes', handwritten['shared'], generated_headers, kwargs: kernel_options),
 ]
 
 # No kernel reads errno or the floating-point flags; without them its loops can vectorise.
@@ -22,7 +16,7 @@ cpu_kernel_args = ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
 cpu_sources = generated['cpu'] + handwritten['cpu']
 if cpu_sources.length() > 0
   foreach isa, args : isa_args
-    operator_libs += static_library(
+    kernel_libs += static_library(
       isa,
       cpu_sources,
       generated_headers,
@@ -31,4 +25,40 @@ if cpu_sources.length() > 0
       kwargs: kernel_options,
     )
   endforeach
+endif
+
+# The C half of the CUDA backend, which the test shim links too.
+cuda_fronts = []
+if generated['cuda'].length() + handwritten['cuda'].length() > 0
+  cuda_fronts += static_library(
+    'cuda_fronts',
+    generated['cuda'],
+    handwritten['cuda'],
+    generated_headers,
+    c_args: '-DOWK_TARGET=cuda',
+    kwargs: kernel_options,
+  )
+endif
+
+# One generated input is enough to run the generator first; the depfile names the rest.
+device_objects = []
+foreach name, source : has_cuda ? device_sources : {}
+  device_objects += custom_target(
+    input: [source, generated['header'][0]],
+    output: name + '.o',
+    depfile: name + '.d',
+    kwargs: nvcc_object,
+  )
+endforeach
+
+entry_points = static_library(
+  'operators',
+  generated['shared'],
+  generated_headers,
+  c_args: has_cuda ? '-DOWK_HAS_CUDA' : [],
+  kwargs: kernel_options,
+)
+operator_libs = [entry_points, kernel_libs]
+if device_objects.length() > 0
+  operator_libs += [cuda_fronts, static_library('device', device_objects, kwargs: kernel_options)]
 endif

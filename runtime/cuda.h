@@ -5,6 +5,8 @@
 
 OWK_BEGIN_C
 
+#define OWK_MAX_CUDA_DEVICES 64
+
 int32_t owk_cuda_count(void);
 ow_status owk_cuda_check(int32_t index);
 
@@ -14,6 +16,12 @@ void owk_cuda_leave(int32_t previous);
 
 void *owk_cuda_allocate(size_t size, int32_t index, ow_stream stream);
 void owk_cuda_release(void *block, int32_t index, ow_stream stream);
+
+/* Whether a block of this stream may be kept for a later call on the same handle. */
+bool owk_cuda_may_keep(int32_t index, ow_stream stream);
+
+/* Gives the driver back what has been released. */
+void owk_cuda_trim(void);
 
 ow_status owk_cuda_copy(void *to, ow_device to_device, const void *from, ow_device from_device,
                         size_t size);

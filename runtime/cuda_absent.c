@@ -17,6 +17,8 @@ ow_status owk_cuda_enter(int32_t index, int32_t *previous) { return owk_cuda_che
 void owk_cuda_leave(int32_t previous) {}
 void *owk_cuda_allocate(size_t size, int32_t index, ow_stream stream) { return NULL; }
 void owk_cuda_release(void *block, int32_t index, ow_stream stream) {}
+bool owk_cuda_may_keep(int32_t index, ow_stream stream) { return false; }
+void owk_cuda_trim(void) {}
 
 ow_status owk_cuda_copy(void *to, ow_device to_device, const void *from, ow_device from_device,
                         size_t size) {

@@ -3,21 +3,20 @@
 #include "runtime/cuda.h"
 #include "runtime/error.h"
 
-enum { MAX_CUDA_DEVICES = 64 };
-
-static _Thread_local ow_stream current_streams[MAX_CUDA_DEVICES];
+static _Thread_local ow_stream current_streams[OWK_MAX_CUDA_DEVICES];
 
 ow_device ow_cpu(void) { return (ow_device){OW_DEVICE_CPU, 0}; }
 ow_device ow_cuda(int32_t index) { return (ow_device){OW_DEVICE_CUDA, index}; }
 
 int32_t ow_device_count(ow_device_type type) {
     if (type == OW_DEVICE_CUDA)
-        return (int32_t)owk_min(owk_cuda_count(), MAX_CUDA_DEVICES);
+        return (int32_t)owk_min(owk_cuda_count(), OWK_MAX_CUDA_DEVICES);
     return type == OW_DEVICE_CPU;
 }
 
 static bool has_streams(ow_device device) {
-    return device.type == OW_DEVICE_CUDA && device.index >= 0 && device.index < MAX_CUDA_DEVICES;
+    return device.type == OW_DEVICE_CUDA && device.index >= 0 &&
+           device.index < OWK_MAX_CUDA_DEVICES;
 }
 
 ow_status owk_check_device(ow_device device) {

@@ -3,13 +3,11 @@ foreach isa : isa_args.keys()
   runtime_args += '-DOWK_HAS_' + isa.to_upper()
 endforeach
 
-runtime_lib = static_library(
-  'runtime',
+runtime_sources = files(
   'argument.c',
   'call.c',
   'call_by_name.c',
   'convert.c',
-  'cuda_absent.c',
   'device.c',
   'dlpack.c',
   'dtype.c',
@@ -30,6 +28,26 @@ runtime_lib = static_library(
   'tensor_access.c',
   'tensor_list.c',
   'value.c',
+)
+
+seam_sources = {}
+foreach name : ['cuda.cu', 'cuda_fault.cu']
+  seam_sources += {'runtime_' + name: meson.current_source_dir() / name}
+endforeach
+seam = has_cuda ? [] : files('cuda_absent.c')
+foreach name, source : has_cuda ? seam_sources : {}
+  seam += custom_target(
+    input: [source, generated['header'][0]],
+    output: name + '.o',
+    depfile: name + '.d',
+    kwargs: nvcc_object,
+  )
+endforeach
+
+runtime_lib = static_library(
+  'runtime',
+  runtime_sources,
+  seam,
   generated_headers,
   c_args: runtime_args,
   include_directories: internal_include,

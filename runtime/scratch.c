@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "runtime/cuda.h"
 #include "runtime/device.h"
 
 enum {
@@ -42,7 +43,9 @@ static owk_scratch_block *take_best_fit(size_t size, ow_device device) {
 }
 
 ow_status owk_scratch_take(size_t size, ow_device device, owk_scratch_block **held) {
-    owk_scratch_block *block = take_best_fit(size, device);
+    const bool may_be_kept =
+        owk_is_cpu(device) || owk_cuda_may_keep(device.index, ow_stream_get(device));
+    owk_scratch_block *block = may_be_kept ? take_best_fit(size, device) : NULL;
     if (!block) {
         if (!(block = owk_new(sizeof *block)))
             return OW_ERROR_OUT_OF_MEMORY;
@@ -53,6 +56,7 @@ ow_status owk_scratch_take(size_t size, ow_device device, owk_scratch_block **he
             return status;
         }
     }
+    block->may_be_kept = may_be_kept;
     block->next = *held;
     *held = block;
     return OW_OK;
@@ -64,7 +68,8 @@ static owk_scratch_block *take_excess(void) {
     size_t bytes = 0, count = 0;
     for (owk_scratch_block **link = &kept; *link;) {
         owk_scratch_block *block = *link;
-        if (count < MAX_KEPT_BLOCKS && block->memory.size <= MAX_KEPT_BYTES - bytes) {
+        if (block->may_be_kept && count < MAX_KEPT_BLOCKS &&
+            block->memory.size <= MAX_KEPT_BYTES - bytes) {
             bytes += block->memory.size;
             count++;
             link = &block->next;
@@ -95,6 +100,7 @@ void ow_trim_scratch(void) {
     kept = NULL;
     pthread_mutex_unlock(&lock);
     release(blocks);
+    owk_cuda_trim();
 }
 
 static void take_lock(void) { pthread_mutex_lock(&lock); }

@@ -8,6 +8,7 @@ OWK_BEGIN_C
 typedef struct owk_scratch_block {
     owk_block self, memory;
     struct owk_scratch_block *next;
+    bool may_be_kept;
 } owk_scratch_block;
 
 /* Adds a block of at least `size` bytes, for the device's current stream, to the list `held`. */

@@ -68,3 +68,4 @@ else
 endif
 
 subdir('vec')
+subdir('shim')

@@ -92,6 +92,8 @@ def _instances(registry: Registry, family: Family, backend: str) -> Iterator[Out
     for variant in sorted(_variants(registry, family, backend)):
         for source in map(Path, family.sources.get(backend, ())):
             stem = "_".join([family.name, *source.with_suffix("").parts, variant.name])
+            if backend == "cuda" and source.suffix == ".c":
+                stem += "_cuda"  # the CPU may compile the same file
             context = {"variant": variant, "source": f"kernels/{family.name}/{source}"}
             yield Output(backend, stem + source.suffix, "instance.c", context)
 

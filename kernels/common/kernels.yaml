@@ -2,3 +2,4 @@
 sources:
   shared: [reshape.c]
   cpu: [cast.c, copy.c, transpose.c]
+  cuda: [cuda/cast.cu, cuda/copy.cu, cuda/move.cu, cuda/transpose.cu]

@@ -2,6 +2,7 @@ uses: [common]
 sources:
   shared: [shapes.c]
   cpu: [kernels.c]
+  cuda: [kernels.c]
 kernels:
   reshape:
     signature: (Tensor(a) self, int[] shape) -> Tensor(a)

@@ -2,6 +2,7 @@ specialised_on: size
 sources:
   shared: [shapes.c]
   cpu: [cpu.c]
+  cuda: [cuda.cu]
 kernels:
   pad:
     signature: (Tensor self, int[] pad, str mode, Scalar? value) -> Tensor

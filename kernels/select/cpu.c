@@ -18,9 +18,7 @@ static ow_status check_no_slice_is_hidden(const owk_slices *slices) {
     for (int64_t slice = 0; slice < slices->count; slice++) {
         const owk_source source = owk_source_at(slices, at.offsets);
         if (!has_kept_element(&source))
-            return owk_fail(OW_ERROR_ARGUMENT,
-                            "mask hides a whole slice, and %s has no NaN: give a fill",
-                            ow_dtype_name(slices->dtype));
+            return owk_fail_all_hidden(slices->dtype);
         owk_cursor_advance(&at, &slices->across, 1);
     }
     return OW_OK;

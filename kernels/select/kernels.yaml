@@ -4,6 +4,7 @@ uses: [common]
 sources:
   shared: [shapes.c, slices.c]
   cpu: [kernels.c, cpu.c, load.c, walk.c, row.c, rows.c, bracket.c, long_row.c, many.c, tiles.c, network.c, planes.c]
+  cuda: [kernels.c, cuda/select.cu]
 kernels:
   kthvalue:
     signature: (Tensor self, int k, int dim, bool keepdim) -> (Tensor, Tensor)

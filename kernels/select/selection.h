@@ -71,6 +71,11 @@ OWK_INLINE int64_t owk_rank_of_pick(const owk_selection *selection, int64_t pick
                            numbers);
 }
 
+static inline ow_status owk_fail_all_hidden(ow_dtype dtype) {
+    return owk_fail(OW_ERROR_ARGUMENT, "mask hides a whole slice, and %s has no NaN: give a fill",
+                    ow_dtype_name(dtype));
+}
+
 #ifdef OWK_VARIANT
 #define owk_select OWK_INSTANCE(owk_select)
 ow_status owk_select(owk_call *call, const owk_selection *selection);

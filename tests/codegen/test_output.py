@@ -162,3 +162,11 @@ def test_the_generator_knows_every_name_of_the_runtime(workspace):
 def test_the_generator_has_the_limits_of_the_runtime(limit):
     header = (ROOT / "runtime" / "operator.h").read_text()
     assert f"#define OWK_{limit} {getattr(c_forms, limit)}\n" in header
+
+
+def test_a_source_of_both_backends_has_an_instance_for_each(workspace):
+    kernels = workspace.kernels.read_text()
+    workspace.kernels.write_text(kernels.replace("[cuda.cu]", "[cpu.c, cuda.cu]"))
+    workspace.write(TWO + "  cuda: [float32]\n")
+    names = workspace.generate("--targets", "portable,cuda")
+    assert {"toy_cpu_size4.c", "toy_cpu_size4_cuda.c", "toy_cuda_size4.cu"} <= set(names)

@@ -44,7 +44,11 @@ OW_API ow_status ow_set_max_threads(int32_t count);
 /** 0 for CUDA where the build, the driver or a card is missing. */
 OW_API int32_t ow_device_count(ow_device_type type);
 
-/** This thread's current stream on a device, on which its calls are queued. NULL on the CPU. */
+/**
+ * This thread's current stream on a device, on which its calls are queued. NULL on the CPU. Memory
+ * is released on the stream that it was allocated on: before you destroy a stream, release its
+ * tensors and call ow_trim_scratch.
+ */
 OW_API ow_stream ow_stream_get(ow_device device);
 OW_API ow_status ow_stream_set(ow_device device, ow_stream stream);
 
@@ -76,7 +80,7 @@ OW_API const ow_allocator *ow_default_allocator(void);
  */
 OW_API ow_status ow_set_allocator(const ow_allocator *allocator);
 
-/** Releases the scratch memory that is kept between calls. */
+/** Releases the scratch memory that is kept between calls, and CUDA memory that lies idle. */
 OW_API void ow_trim_scratch(void);
 
 #ifdef __cplusplus

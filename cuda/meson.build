@@ -1,0 +1,52 @@
+# Finds the CUDA toolkit. Where there is one, `nvcc_object` compiles a .cu file in a custom_target.
+# Meson's own CUDA language would miss changes to headers, lose hidden visibility, and link users'
+# C programs with nvcc.
+cuda_option = get_option('cuda').disable_auto_if(meson.is_cross_build())
+nvcc = find_program('nvcc', version: '>= 12.0', required: cuda_option)
+has_cuda = nvcc.found()
+if not has_cuda
+  subdir_done()
+endif
+
+nvcc_args = [
+  '-std=c++17',
+  '-O3',
+  '--fmad=false', # the CPU does not contract either, so both round alike
+  '-DOWK_TARGET=cuda',
+  '-I' + meson.project_source_root(),
+  '-I' + meson.project_source_root() / 'runtime' / 'include',
+  '-I' + meson.project_build_root() / 'generated',
+  # With these, the host's half needs nothing from the C++ runtime.
+  '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-rtti,-fno-threadsafe-statics',
+]
+if get_option('werror')
+  nvcc_args += ['-Werror=all-warnings']
+endif
+if get_option('debug')
+  nvcc_args += ['-lineinfo']
+endif
+
+architectures = get_option('gpu_architectures')
+if architectures.length() == 0
+  error('gpu_architectures is empty: give at least one, such as 90')
+endif
+foreach architecture : architectures
+  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+endforeach
+# The driver compiles this for later cards.
+nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
+
+nvcc_object = {
+  'command': [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT0@', '-o', '@OUTPUT@'],
+}
+
+# nvcc says where its toolkit is, even if it is reached through a link or a script.
+nvcc_plan = run_command(nvcc, '--dryrun', '-x', 'cu', '/dev/null', check: true).stderr()
+toolkit = nvcc_plan.split('#$ _HERE_=')[1].split('\n')[0] / '..'
+cudart = cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'lib'], static: true)
+
+# All is linked statically and kept hidden, so that the library loads with no CUDA installed.
+cuda_dep = declare_dependency(
+  dependencies: [cudart, dependency('dl'), cc.find_library('rt')],
+  link_args: ['-Wl,--exclude-libs,libcudart_static.a'],
+)

@@ -1,0 +1,70 @@
+/* A strided copy with no cast, chosen unless it is a transposition. Neighbouring threads write
+ * neighbouring words, and each reads a few before it writes, to keep more loads in flight.
+ *
+ * Where rows are contiguous on both sides, a word is not an element but as many bytes, up to 16, as
+ * the rows' length and alignment allow. */
+#include "kernels/common/cuda/copy.cuh"
+
+namespace {
+
+constexpr int PER_THREAD = 4;
+constexpr int TILE = PER_THREAD * OWK_BLOCK;
+
+struct move_job {
+    char *to;
+    const char *from;
+    int64_t count;
+    owk_indexer<2> words;
+};
+
+template <class Word>
+__global__ void __launch_bounds__(OWK_BLOCK) move_kernel(OWK_JOB move_job job) {
+    for (int64_t tile = blockIdx.x; tile * TILE < job.count; tile += gridDim.x) {
+        const int64_t first = tile * TILE + owk_thread();
+        Word words[PER_THREAD];
+        char *targets[PER_THREAD];
+#pragma unroll
+        for (int i = 0; i < PER_THREAD; i++) {
+            if (first + i * OWK_BLOCK >= job.count)
+                continue;
+            const owk_offsets<2> at = job.words.offsets(first + i * OWK_BLOCK);
+            targets[i] = job.to + at.of[OWK_TO];
+            words[i] = owk_load<Word>(job.from + at.of[OWK_FROM]);
+        }
+#pragma unroll
+        for (int i = 0; i < PER_THREAD; i++)
+            if (first + i * OWK_BLOCK < job.count)
+                owk_store(targets[i], words[i]);
+    }
+}
+
+/* The largest power of two, up to 16, that divides the rows' length and all their addresses. */
+int widest_word(const owk_device_copy &copy, int64_t row_bytes) {
+    uint64_t bits = sizeof(owk_word16) | static_cast<uint64_t>(row_bytes) |
+                    reinterpret_cast<uintptr_t>(copy.to) | reinterpret_cast<uintptr_t>(copy.from);
+    for (int d = 1; d < copy.loop.ndim; d++)
+        bits |=
+            static_cast<uint64_t>(copy.loop.strides[d][OWK_TO] | copy.loop.strides[d][OWK_FROM]);
+    return 1 << __builtin_ctzll(bits);
+}
+
+} // namespace
+
+ow_status owk_move_words(const owk_device_copy &copy) {
+    owk_loop loop = copy.loop;
+    int size = owk_size_of(copy.to_dtype);
+    if (loop.strides[0][OWK_TO] == size && loop.strides[0][OWK_FROM] == size) {
+        const int64_t row_bytes = loop.shape[0] * size;
+        if (loop.ndim == 1)
+            return owk_copy_bytes(copy.to, copy.device, copy.from, copy.device,
+                                  static_cast<size_t>(row_bytes));
+        size = widest_word(copy, row_bytes);
+        loop.shape[0] = row_bytes / size;
+        loop.strides[0][OWK_TO] = loop.strides[0][OWK_FROM] = size;
+    }
+    const move_job job = {copy.to, copy.from, owk_loop_count(&loop), owk_indexer_of<2>(loop)};
+    const int64_t blocks = owk_grid_for(copy.device, owk_ceil_div(job.count, TILE));
+    return owk_with_word(size, [&](auto word) {
+        return owk_launch(copy.device, move_kernel<decltype(word)>, blocks, job);
+    });
+}

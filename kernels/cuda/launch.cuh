@@ -1,0 +1,57 @@
+/* Launching kernels. Grids and blocks have one dimension, and a kernel takes one `job`. */
+#pragma once
+
+#include "runtime/cuda.cuh"
+#include "runtime/kernel.h"
+
+constexpr int OWK_WARP = 32;
+constexpr int OWK_BLOCK = 256;
+
+#define OWK_DEVICE __device__ __forceinline__
+
+/* A kernel's parameter stays in constant memory, even where it is indexed or referred to. */
+#define OWK_JOB const __grid_constant__
+
+#ifdef __CUDACC__
+/* The block's one shared object of a type; it starts unset. The test shim has its own form. */
+template <class T> OWK_DEVICE T &owk_shared() {
+    __shared__ T object;
+    return object;
+}
+#endif
+
+/* How many blocks of OWK_BLOCK threads the device runs at once, at most. */
+inline int64_t owk_resident_blocks(ow_device device) {
+    return int64_t{8} * owk_cuda_multiprocessors(device.index);
+}
+
+/* The grid for a kernel whose blocks loop over `tiles`, each taking every gridDim.x-th. */
+inline int64_t owk_grid_for(ow_device device, int64_t tiles) {
+    return owk_min(tiles, 4 * owk_resident_blocks(device));
+}
+
+/* Queues a kernel on the device's current stream. The device is the thread's current one. */
+template <class Job>
+ow_status owk_launch(ow_device device, void (*kernel)(Job), int64_t blocks, const Job &job,
+                     int threads = OWK_BLOCK) {
+    static_assert(sizeof(Job) <= 4096, "a kernel's parameters are limited to 4 KB");
+    if (blocks > INT32_MAX)
+        return owk_fail(OW_ERROR_OVERFLOW, "%" PRId64 " blocks are too many for a grid", blocks);
+    cudaLaunchConfig_t config = {};
+    config.gridDim = dim3(static_cast<unsigned>(blocks));
+    config.blockDim = dim3(static_cast<unsigned>(threads));
+    config.stream = owk_cuda_stream(device);
+    return owk_cuda_status(cudaLaunchKernelEx(&config, kernel, job), "launch a kernel");
+}
+
+OWK_DEVICE int owk_thread() { return static_cast<int>(threadIdx.x); }
+
+/* For a loop in which each thread of a grid of OWK_BLOCK-thread blocks takes items in turn. */
+OWK_DEVICE int64_t owk_grid_thread() { return int64_t{blockIdx.x} * OWK_BLOCK + threadIdx.x; }
+OWK_DEVICE int64_t owk_grid_threads() { return int64_t{gridDim.x} * OWK_BLOCK; }
+
+/* Scratch for `count` objects. */
+template <class T> ow_status owk_scratch_for(owk_call *call, int64_t count, T **objects) {
+    *objects = static_cast<T *>(owk_scratch(call, count * static_cast<int64_t>(sizeof(T))));
+    return *objects ? OW_OK : OW_ERROR_OUT_OF_MEMORY;
+}

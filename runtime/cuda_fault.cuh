@@ -1,0 +1,41 @@
+/* Errors that a kernel finds in the data. A stream keeps the first of them in a record, which its
+ * next synchronisation or copy to the host reports and clears. */
+#pragma once
+
+#include "runtime/cuda.cuh"
+
+/* Words the error on the host, with owk_fail, from the value that the kernel found. */
+using owk_fault_wording = ow_status (*)(ow_dtype dtype, ow_scalar value);
+
+/* In host memory that the device can write. A kernel only passes the pointers along. */
+struct owk_fault_record {
+    int is_claimed, is_written;
+    const char *operator_name;
+    owk_fault_wording wording;
+    ow_dtype dtype;
+    ow_scalar value;
+};
+
+/* A kernel's means to report one kind of error. */
+struct owk_fault {
+    owk_fault_record *record;
+    const char *operator_name;
+    owk_fault_wording wording;
+    ow_dtype dtype;
+
+    __device__ void raise(ow_scalar value) const {
+        if (atomicCAS(&record->is_claimed, 0, 1) != 0)
+            return;
+        record->operator_name = operator_name;
+        record->wording = wording;
+        record->dtype = dtype;
+        record->value = value;
+        __threadfence_system();
+        atomicExch(&record->is_written, 1);
+    }
+};
+
+ow_status owk_prepare_fault(const owk_call *call, owk_fault_wording wording, owk_fault *fault);
+
+/* After the stream has been waited for. */
+ow_status owk_report_fault(int32_t index, ow_stream stream);

@@ -1,0 +1,206 @@
+/* Runs a grid. Blocks run one after another in a shuffled order. Each thread is a fiber that runs
+ * until it meets a barrier, meets a warp shuffle or ends; then one of the ready threads, picked at
+ * random, goes on. OPWEAVE_SHIM_SEED changes the order.
+ *
+ * Blocks alternate between two hosts, each with its own fibers and shared memory. ThreadSanitizer
+ * is told of no order between the two, so it sees races between blocks as well as within them.
+ *
+ * This file is built without sanitizers: to them, all its bookkeeping would be races. */
+#include <cstdlib>
+#include <numeric>
+
+#include "tests/shim/fiber.h"
+#include "tests/shim/shim.h"
+
+dim3 threadIdx, blockIdx, blockDim, gridDim;
+
+namespace shim {
+namespace {
+
+constexpr unsigned WARP = 32, MOST_THREADS = 1024, MOST_SHARED_OBJECTS = 8;
+constexpr size_t MOST_SHARED_BYTES = size_t{48} << 10, RED_ZONE = 256;
+
+/* Where threads wait for one another. A thread can reach the next meeting before the others have
+ * left this one, but not the one after: so what belongs to a meeting comes in pairs. */
+struct meeting {
+    unsigned waiting, round;
+    int line;
+};
+
+struct warp {
+    meeting shuffle;
+    uint64_t offered[2][WARP];
+};
+
+struct shared_record {
+    const void *identity;
+    unsigned char *data;
+    size_t size;
+};
+
+struct block_host {
+    fiber fibers[MOST_THREADS];
+    unsigned blocks_run;
+    uint64_t block_tokens[2], barrier_tokens[2];
+    alignas(RED_ZONE) unsigned char shared[MOST_SHARED_BYTES + 3 * RED_ZONE * MOST_SHARED_OBJECTS];
+};
+
+block_host hosts[2];
+fiber launcher;
+uint64_t launch_token, finish_token;
+const std::function<void()> *kernel;
+
+/* The block that is running. */
+block_host *host;
+unsigned thread_count, running, finished;
+unsigned ready[MOST_THREADS], ready_count;
+meeting barrier;
+bool votes[2];
+warp warps[MOST_THREADS / WARP];
+shared_record shared_objects[MOST_SHARED_OBJECTS];
+unsigned shared_count;
+size_t shared_bytes, shared_end;
+
+uint64_t seed_from_environment() {
+    const char *seed = getenv("OPWEAVE_SHIM_SEED");
+    return seed ? strtoull(seed, nullptr, 10) : 0;
+}
+
+uint64_t random_state = seed_from_environment();
+
+unsigned random_below(unsigned limit) {
+    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
+    return static_cast<unsigned>((random_state >> 32) * limit >> 32);
+}
+
+void pass_turn(fiber &from) {
+    if (ready_count == 0 && finished < thread_count)
+        violation(
+            "in block %u, %u threads wait at a barrier or a shuffle that the rest never reach",
+            blockIdx.x, thread_count - finished);
+    if (ready_count == 0)
+        return switch_fiber(from, launcher);
+    const unsigned picked = random_below(ready_count);
+    running = threadIdx.x = ready[picked];
+    ready[picked] = ready[--ready_count];
+    if (&host->fibers[running] != &from)
+        switch_fiber(from, host->fibers[running]);
+}
+
+/* Waits until the `count` threads from `first` have all come, from the same line. */
+void meet(meeting &at, unsigned first, unsigned count, int line) {
+    if (at.waiting > 0 && at.line != line)
+        violation("threads of block %u wait for each other on lines %d and %d", blockIdx.x, at.line,
+                  line);
+    at.line = line;
+    if (++at.waiting == count) {
+        at = {0, at.round + 1, 0};
+        for (unsigned i = 0; i < count; i++)
+            ready[ready_count++] = first + i;
+    }
+    pass_turn(host->fibers[running]);
+}
+
+void serve_threads() {
+    for (;;) {
+        observe(&launch_token);
+        observe(&host->block_tokens[(host->blocks_run + 1) % 2]);
+        (*kernel)();
+        publish(&host->block_tokens[host->blocks_run % 2]);
+        publish(&finish_token);
+        finished++;
+        pass_turn(host->fibers[running]);
+    }
+}
+
+void check_red_zones() {
+    for (unsigned i = 0; i < shared_count; i++) {
+        const shared_record &object = shared_objects[i];
+        const unsigned char *before = object.data - RED_ZONE, *after = object.data + object.size;
+        for (size_t at = 0; at < RED_ZONE; at++)
+            if (before[at] != POISON || after[at] != POISON)
+                violation("block %u wrote outside its shared memory", blockIdx.x);
+    }
+}
+
+void run_block() {
+    finished = shared_count = 0;
+    shared_bytes = shared_end = 0;
+    for (ready_count = 0; ready_count < thread_count; ready_count++) {
+        if (!host->fibers[ready_count].entry)
+            create_fiber(host->fibers[ready_count], serve_threads);
+        ready[ready_count] = ready_count;
+    }
+    pass_turn(launcher);
+    check_red_zones();
+    host->blocks_run++;
+}
+
+} // namespace
+
+void run_grid(dim3 blocks, dim3 threads, const std::function<void()> &thread) {
+    gridDim = blocks;
+    blockDim = threads;
+    thread_count = threads.x;
+    kernel = &thread;
+    adopt_thread(launcher);
+    publish(&launch_token);
+
+    /* A step that is coprime to the count visits every block once. */
+    unsigned step = 1 + random_below(blocks.x);
+    while (std::gcd(step, blocks.x) != 1)
+        step++;
+    blockIdx.x = random_below(blocks.x);
+    for (unsigned i = 0; i < blocks.x; i++) {
+        blockIdx.x = (blockIdx.x + step) % blocks.x;
+        host = &hosts[i % 2];
+        run_block();
+    }
+    observe(&finish_token);
+}
+
+bool wait_for_block(bool vote, int line) {
+    uint64_t *token = &host->barrier_tokens[barrier.round % 2];
+    bool &any = votes[barrier.round % 2];
+    any = vote || (any && barrier.waiting > 0);
+    publish(token);
+    meet(barrier, 0, thread_count, line);
+    observe(token);
+    return any;
+}
+
+uint64_t exchange(unsigned mask, uint64_t value, unsigned from_lane, int line) {
+    const unsigned first = running / WARP * WARP;
+    if (mask != 0xffffffff || first + WARP > thread_count)
+        violation("the shuffle on line %d is not among all the lanes of a full warp", line);
+    warp &own = warps[running / WARP];
+    uint64_t *offered = own.offered[own.shuffle.round % 2];
+    offered[running % WARP] = value;
+    meet(own.shuffle, first, WARP, line);
+    return offered[from_lane];
+}
+
+void *shared_object(const void *identity, size_t size) {
+    for (unsigned i = 0; i < shared_count; i++)
+        if (shared_objects[i].identity == identity)
+            return shared_objects[i].data;
+    shared_bytes += size;
+    if (shared_bytes > MOST_SHARED_BYTES || shared_count == MOST_SHARED_OBJECTS)
+        violation(
+            "a block declares %zu bytes of shared memory in %u objects; the limit is %zu bytes",
+            shared_bytes, shared_count + 1, MOST_SHARED_BYTES);
+
+    unsigned char *start = host->shared + shared_end;
+    const size_t span = (size + 3 * RED_ZONE - 1) / RED_ZONE * RED_ZONE;
+    shared_end += span;
+    /* Not memset, which ThreadSanitizer would take for this thread's write. */
+    auto *words = reinterpret_cast<volatile uint64_t *>(start);
+    for (size_t i = 0; i < span / sizeof(uint64_t); i++)
+        words[i] = POISON * uint64_t{0x0101010101010101};
+    forbid(start, span);
+    allow(start + RED_ZONE, size);
+    shared_objects[shared_count++] = {identity, start + RED_ZONE, size};
+    return start + RED_ZONE;
+}
+
+} // namespace shim

@@ -1,0 +1,129 @@
+/* Stands in for CUDA's header, so that the host's C++ compiler can build the .cu files. It declares
+ * only what they and their tests use. docs/cuda.md says what the shim checks. */
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "shim_device.h"
+
+#pragma GCC visibility push(default)
+
+enum cudaError_t : uint16_t {
+    cudaSuccess = 0,
+    cudaErrorInvalidValue = 1,
+    cudaErrorMemoryAllocation = 2,
+    cudaErrorInvalidConfiguration = 9,
+    cudaErrorInsufficientDriver = 35,
+    cudaErrorInvalidDevice = 101,
+    cudaErrorInvalidResourceHandle = 400,
+    cudaErrorStreamCaptureUnsupported = 900,
+    cudaErrorStreamCaptureInvalidated = 901,
+};
+
+const char *cudaGetErrorString(cudaError_t error);
+cudaError_t cudaGetLastError();
+
+/* Devices */
+
+enum cudaDeviceAttr : uint8_t { cudaDevAttrMultiProcessorCount };
+
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
+cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaSetDevice(int device);
+
+/* Streams, events and graphs */
+
+using cudaStream_t = struct shim_stream *;
+using cudaEvent_t = struct shim_event *;
+using cudaGraph_t = struct shim_graph *;
+using cudaGraphExec_t = struct shim_graph *;
+
+#define cudaStreamLegacy (reinterpret_cast<cudaStream_t>(1))
+#define cudaStreamPerThread (reinterpret_cast<cudaStream_t>(2))
+constexpr unsigned cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2;
+
+enum cudaStreamCaptureMode : uint8_t { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeRelaxed };
+enum cudaStreamCaptureStatus : uint8_t {
+    cudaStreamCaptureStatusNone,
+    cudaStreamCaptureStatusActive
+};
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                          unsigned long long flags);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
+
+/* Memory */
+
+using cudaMemPool_t = struct shim_pool *;
+
+enum cudaMemAllocationType : uint8_t { cudaMemAllocationTypePinned = 1 };
+enum cudaMemLocationType : uint8_t { cudaMemLocationTypeDevice = 1 };
+enum cudaMemPoolAttr : uint8_t { cudaMemPoolAttrReleaseThreshold };
+enum cudaMemcpyKind : uint8_t {
+    cudaMemcpyHostToDevice,
+    cudaMemcpyDeviceToHost,
+    cudaMemcpyDeviceToDevice,
+};
+constexpr unsigned cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
+
+struct cudaMemPoolProps {
+    cudaMemAllocationType allocType;
+    struct {
+        cudaMemLocationType type;
+        int id;
+    } location;
+};
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *properties);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value);
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept);
+cudaError_t cudaMallocFromPoolAsync(void **block, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream);
+cudaError_t cudaFreeAsync(void *block, cudaStream_t stream);
+cudaError_t cudaHostAlloc(void **block, size_t size, unsigned flags);
+cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream);
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind,
+                            cudaStream_t stream);
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t size, cudaStream_t stream);
+
+/* Launches */
+
+struct cudaLaunchConfig_t {
+    dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
+    cudaStream_t stream;
+};
+
+namespace shim {
+cudaError_t launch(const cudaLaunchConfig_t &config, size_t parameter_bytes,
+                   std::function<void()> thread);
+
+/* Queues work that stands for a library's kernels: it can reach the current device's memory. */
+cudaError_t queue_on_device(cudaStream_t stream, std::function<void()> work);
+} // namespace shim
+
+#pragma GCC visibility pop
+
+template <class Parameter>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameter),
+                               const Parameter &argument) {
+    return shim::launch(*config, sizeof argument, [=] { kernel(argument); });
+}

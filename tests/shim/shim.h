@@ -1,0 +1,45 @@
+/* What the parts of the shim share. */
+#pragma once
+
+#include <cuda_runtime.h>
+
+#ifdef SHIM_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace shim {
+
+constexpr int DEVICES = 2;
+constexpr int MULTIPROCESSORS = 4; /* few, so that small inputs reach the loops over a grid */
+constexpr unsigned char POISON = 0xa5;
+
+/* Prints which of CUDA's rules was broken, and aborts. */
+[[noreturn]] __attribute__((format(printf, 1, 2))) void violation(const char *format, ...);
+
+/* Keeps an error for cudaGetLastError, and gives it. */
+cudaError_t refuse(cudaError_t error);
+
+/* Runs every thread of a grid, now. */
+void run_grid(dim3 blocks, dim3 threads, const std::function<void()> &thread);
+
+/* Device memory, which faults unless it is open. The caller holds the driver's lock. */
+void *allocate(int device, size_t size);
+void release(void *block);
+void poison(void *block);
+bool is_block(const void *address);
+int device_holding(const void *address, size_t size); /* -1 unless one block holds it all */
+bool is_device_address(const void *address);
+void open_only(unsigned device_bits);
+
+/* What AddressSanitizer, if it is there, lets the code touch. */
+#ifdef SHIM_ASAN
+inline void forbid(const void *address, size_t size) { __asan_poison_memory_region(address, size); }
+inline void allow(const void *address, size_t size) {
+    __asan_unpoison_memory_region(address, size);
+}
+#else
+inline void forbid(const void *, size_t) {}
+inline void allow(const void *, size_t) {}
+#endif
+
+} // namespace shim

@@ -1,0 +1,48 @@
+/* Queues of work that runs as late as CUDA allows. */
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "tests/shim/shim.h"
+
+namespace shim {
+
+struct task {
+    unsigned device_bits; /* whose memory it may touch */
+    std::function<void()> work;
+};
+
+/* What a capture records. The blocks that are allocated during it live as long as it does. */
+struct recording {
+    std::vector<task> tasks;
+    std::vector<void *> blocks;
+    bool is_invalid = false;
+    ~recording();
+};
+
+/* Held by every call of the API. */
+std::unique_lock<std::recursive_mutex> lock_driver();
+
+int current_device();
+
+/* NULL for a handle that is no live stream. */
+shim_stream *find_stream(cudaStream_t handle);
+
+cudaError_t queue(cudaStream_t handle, task next);
+
+/* Fails, and spoils the captures, if this thread may not make a call that a capture forbids. */
+cudaError_t check_no_capture();
+
+} // namespace shim
+
+struct shim_stream {
+    int device;
+    uint64_t queued = 0, done = 0;
+    std::deque<shim::task> waiting;
+    std::shared_ptr<shim::recording> capture;
+
+    explicit shim_stream(int on_device) : device(on_device) {}
+};
