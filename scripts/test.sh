@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 step_generator() { pytest -q tests/codegen; }
 
 step_native() {
-    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true
+    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled -Dshim=true
     build native
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
 }
