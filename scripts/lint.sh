@@ -23,6 +23,6 @@ step_tidy() {
 }
 
 need_test_tools
-need_apt git
+need_apt git shellcheck
 need_python lint
 run_steps "format shell python tidy" "$@"
