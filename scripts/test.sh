@@ -11,10 +11,10 @@ step_native() {
 }
 
 step_sanitized() {
-    # Without the last option and the first variable, Criterion passes a test that has undefined
-    # behaviour or a leak.
-    configure sanitized -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled \
-        -Db_lundef=false -Db_sanitize=address,undefined -Dc_args='-g1 -fno-sanitize-recover=all'
+    # Without -fno-sanitize-recover and abort_on_error, Criterion passes a test that has undefined
+    # behaviour or a leak. No -Werror: the instrumentation makes GCC warn of what cannot happen.
+    configure sanitized -Dtests=true -Dcriterion=enabled -Dcuda=disabled -Db_lundef=false \
+        -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all'
     build sanitized
     ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
