@@ -5,6 +5,8 @@
 
 #include "kernels/vec/bytes.h"
 
+enum { COLUMNS_AHEAD = 16 };
+
 /* From VEC_BYTES / size rows of 16 bytes to 16 / size rows of VEC_BYTES. */
 OWK_INLINE void transpose_tile(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                                const int size) {
@@ -29,17 +31,27 @@ OWK_INLINE void transpose_tile(char *to, int64_t to_stride, const char *from, in
         vec_store_bytes(to + i * to_stride, rows[i]);
 }
 
+/* The processor does not foresee short runs that lie far apart. */
+OWK_INLINE void prefetch_strip(const char *strip, int64_t stride, int64_t runs, int64_t run_bytes) {
+    for (int64_t run = 0; run < runs; run++)
+        for (int64_t line = 0; line < owk_min(run_bytes + 63, 512); line += 64)
+            __builtin_prefetch(strip + run * stride + owk_min(line, run_bytes - 1), 0, 2);
+}
+
 /* `to` is adjacent along its rows, and `from` down its columns. */
 OWK_INLINE void transpose(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
                           const int size) {
     const int64_t tile_rows = 16 / size, tile_columns = VEC_BYTES / size;
-    for (int64_t next_row = 0; next_row < rows; next_row += tile_rows) {
-        const int64_t row = owk_min(next_row, rows - tile_rows);
-        for (int64_t next_column = 0; next_column < columns; next_column += tile_columns) {
-            const int64_t column = owk_min(next_column, columns - tile_columns);
+    for (int64_t next_column = 0; next_column < columns; next_column += tile_columns) {
+        const int64_t column = owk_min(next_column, columns - tile_columns);
+        const char *strip = from.data + column * from.column_stride;
+        if (column + COLUMNS_AHEAD + tile_columns <= columns && owk_abs(from.column_stride) > 64)
+            prefetch_strip(strip + COLUMNS_AHEAD * from.column_stride, from.column_stride,
+                           tile_columns, rows * size);
+        for (int64_t next_row = 0; next_row < rows; next_row += tile_rows) {
+            const int64_t row = owk_min(next_row, rows - tile_rows);
             transpose_tile(to.data + row * to.row_stride + column * size, to.row_stride,
-                           from.data + column * from.column_stride + row * size, from.column_stride,
-                           size);
+                           strip + row * size, from.column_stride, size);
         }
     }
 }

@@ -2,21 +2,29 @@
  * is usually a few keys in a hundred, and again among those for what is strictly inside. */
 #include "kernels/select/bracket.h"
 
+/* Vectors are loaded this many at a time, ahead of the stores whose addresses depend on them. */
+enum { BATCH = OWK_WIDTH == 1 ? 2 : OWK_WIDTH == 2 ? 4 : 8 };
+
 /* Gives how many it kept, which it pads. */
 static int64_t keep_in_bracket(const owk_key *keys, int64_t count, owk_key low, owk_key high,
                                owk_key *kept, owk_tally *tally, const char *ahead) {
-    enum { LINE_KEYS = 64 / OWK_WIDTH };
     owk_key *next = kept;
     for (int64_t i = 0; i < count;) {
         vec_key below = {0};
-        for (const int64_t end = owk_min(count, i + (int64_t)COUNT_RUN * KEY_LANES); i < end;
-             i += LINE_KEYS) {
-            __builtin_prefetch(ahead + i * OWK_WIDTH, 0, 2);
-            for (int64_t v = 0; v < LINE_KEYS; v += KEY_LANES) {
-                const vec_key some = keys_load(keys + i + v), is_below = some < low;
+        const int64_t end = owk_min(count, i + (int64_t)COUNT_RUN * KEY_LANES);
+        for (; i < end; i += (int64_t)BATCH * KEY_LANES) {
+            vec_key some[BATCH];
+            uint32_t bits[BATCH];
+            for (int64_t v = 0; v < BATCH; v++) {
+                if (v * VEC_BYTES % 64 == 0)
+                    __builtin_prefetch(ahead + i * OWK_WIDTH + v * VEC_BYTES, 0, 2);
+                some[v] = keys_load(keys + i + v * KEY_LANES);
+                const vec_key is_below = some[v] < low;
                 below = keys_tally(below, is_below);
-                next = keys_compress(next, some, (some < (owk_key)(high + 1)) & ~is_below);
+                bits[v] = keys_bits((some[v] < (owk_key)(high + 1)) & ~is_below);
             }
+            for (int v = 0; v < BATCH; v++)
+                next = keys_compress(next, some[v], bits[v]);
         }
         tally->keys[OWK_BELOW] += keys_total(below);
     }
@@ -31,7 +39,7 @@ static void keep_inside(const owk_key *keys, int64_t count, owk_key low, owk_key
     const owk_key *first = next;
     for (int64_t i = 0; i < count; i += KEY_LANES) {
         const vec_key some = keys_load(keys + i);
-        next = keys_compress(next, some, (some > low) & (some < high));
+        next = keys_compress(next, some, keys_bits((some > low) & (some < high)));
     }
     const int64_t at_low = count_below(keys, count, (owk_key)(low + 1));
     tally->keys[OWK_AT_LOW] += at_low;

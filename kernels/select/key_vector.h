@@ -59,9 +59,8 @@ OWK_INLINE owk_key keys_greatest(vec_key keys) {
 
 OWK_INLINE owk_key keys_least(vec_key keys) { return (owk_key)~keys_greatest(~keys); }
 
-/* Stores the lanes that `mask` has set, and gives their end. It may spoil a vector past that. */
-OWK_INLINE owk_key *keys_compress(owk_key *to, vec_key keys, vec_key mask) {
-    const uint32_t bits = keys_bits(mask);
+/* Stores the lanes that `bits` names, and gives their end. It may spoil a vector past that. */
+OWK_INLINE owk_key *keys_compress(owk_key *to, vec_key keys, uint32_t bits) {
     vec_compress(to, (vec_u8)keys, bits, OWK_WIDTH);
     return to + __builtin_popcount(bits);
 }

@@ -51,15 +51,18 @@ owk_key_summary owk_load_keys(const owk_source *source, int64_t begin, int64_t c
 #define owk_summarise_keys OWK_INSTANCE(owk_summarise_keys)
 owk_key_summary owk_summarise_keys(owk_key *keys, int64_t count);
 
-/* Fetches memory that is wanted next a little at a time, while other work hides the wait. */
+/* Memory that is wanted next, to be fetched a little at a time while other work hides the wait. */
 typedef struct owk_lookahead {
     const char *next;
     int64_t bytes;
 } owk_lookahead;
 
-OWK_INLINE void owk_look_ahead(owk_lookahead *ahead, int64_t bytes) {
-    for (; bytes > 0 && ahead->bytes > 0; bytes -= 64, ahead->bytes -= 64) {
-        __builtin_prefetch(ahead->next, 0, 2);
-        ahead->next += 64;
-    }
+/* The next `bytes` of it to prefetch, or `instead` if less is left. */
+OWK_INLINE const char *owk_take_lookahead(owk_lookahead *ahead, int64_t bytes,
+                                          const void *instead) {
+    if (ahead->bytes < bytes)
+        return instead;
+    ahead->bytes -= bytes;
+    ahead->next += bytes;
+    return ahead->next - bytes;
 }

@@ -23,12 +23,10 @@ typedef struct part {
     int64_t begin, end;
 } part;
 
-static void make_digits(const owk_key_set *set, key_range range, int shift, int8_t *digits,
-                        owk_lookahead *ahead) {
+static void make_digits(const owk_key_set *set, key_range range, int shift, int8_t *digits) {
     const vec_key low = keys_all(range.low), high = keys_all(range.high);
     const owk_key *keys = set->keys;
     const int64_t count = padded(set->count);
-    owk_look_ahead(ahead, 1024);
     for (int64_t i = 0; i < count; i += VEC_BYTES) {
         vec_u8 wide[OWK_WIDTH];
         for (int64_t v = 0; v < OWK_WIDTH; v++) {
@@ -40,13 +38,15 @@ static void make_digits(const owk_key_set *set, key_range range, int shift, int8
     }
 }
 
-OWK_INLINE int64_t count_digits_below(const int8_t *digits, int64_t count, int8_t bound) {
+OWK_INLINE int64_t count_digits_below(const int8_t *digits, int64_t count, int8_t bound,
+                                      const char *ahead) {
     int64_t below = 0;
     for (int64_t i = 0; i < count;) {
         vec_u8 even = {0}, odd = {0};
         const int64_t end = owk_min(count, i + (int64_t)COUNT_RUN * VEC_BYTES);
 #pragma GCC unroll 4
         for (; i < end; i += 2 * (int64_t)VEC_BYTES) {
+            __builtin_prefetch(ahead + i * OWK_WIDTH / 8, 0, 2);
             even -= (vec_u8)((vec_i8)vec_load_bytes(digits + i) < bound);
             odd -= (vec_u8)((vec_i8)vec_load_bytes(digits + i + VEC_BYTES) < bound);
         }
@@ -59,9 +59,9 @@ static part bisect(const int8_t *digits, int64_t count, int bits, int64_t rank,
                    owk_lookahead *ahead) {
     part found = {0, 0, count};
     for (int step = 1 << bits >> 1; step > 0; step >>= 1) {
-        owk_look_ahead(ahead, count * OWK_WIDTH / 8);
+        const char *next = owk_take_lookahead(ahead, count * OWK_WIDTH / 8, digits);
         const int64_t below =
-            count_digits_below(digits, count, (int8_t)(found.digit + step - DIGIT_BIAS));
+            count_digits_below(digits, count, (int8_t)(found.digit + step - DIGIT_BIAS), next);
         const int64_t goes_up =
             -(int64_t)(below <= rank); /* a mask: a branch would be a coin toss */
         found.digit += step & (int)goes_up;
@@ -156,7 +156,7 @@ static owk_found find_by_digits(owk_row *row, owk_key_set set, int64_t rank) {
     while (set.count > FEW && range.low < range.high) {
         const uint64_t span = owk_key_distance(range.low, range.high);
         const int bits = 64 - __builtin_clzll(span), shift = (int)owk_max(bits - 8, 0);
-        make_digits(&set, range, shift, row->digits, &row->ahead);
+        make_digits(&set, range, shift, row->digits);
         const part found = bisect(row->digits, padded(set.count), bits - shift,
                                   rank - set.first_rank, &row->ahead);
 

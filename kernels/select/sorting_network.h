@@ -4,25 +4,31 @@
 
 #include "kernels/select/key_vector.h"
 
-/* One stage of merging sorted runs of length `run`: it compares elements `gap` apart. */
-OWK_INLINE void network_stage(vec_key *lanes, const int length, const int run, const int gap) {
-#pragma GCC unroll 32
-    for (int i = 0; i + gap < length; i++) {
-        const bool is_lower = gap == run ? (i & gap) == 0 : (i & gap) != 0;
-        if (is_lower && i / (2 * run) == (i + gap) / (2 * run)) {
-            const vec_key least = keys_min(lanes[i], lanes[i + gap]);
-            lanes[i + gap] = keys_max(lanes[i], lanes[i + gap]);
-            lanes[i] = least;
+/* Only the tuned instruction sets are worth the compiler's time, and the code's size. */
+#ifdef OWK_FOR_PORTABLE
+#define NETWORK_UNROLL _Pragma("GCC unroll 1")
+#else
+#define NETWORK_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* For a length of up to 32. Each merge joins sorted runs in pairs, by stages that compare elements
+ * half as far apart each time. */
+OWK_INLINE void network_sort(vec_key *lanes, const int length) {
+    const int merges = 32 - __builtin_clz((unsigned)length - 1);
+    NETWORK_UNROLL
+    for (int merge = 0; merge < merges; merge++) {
+        NETWORK_UNROLL
+        for (int stage = merge; stage >= 0; stage--) {
+            const int gap = 1 << stage, skipped = stage == merge ? 0 : gap;
+            NETWORK_UNROLL
+            for (int pair = 0; pair < length / 2; pair++) {
+                const int low = 2 * pair - (pair & (gap - 1)) + skipped, high = low + gap;
+                if (high < length && (low ^ high) >> (merge + 1) == 0) {
+                    const vec_key least = keys_min(lanes[low], lanes[high]);
+                    lanes[high] = keys_max(lanes[low], lanes[high]);
+                    lanes[low] = least;
+                }
+            }
         }
     }
-}
-
-/* For a length of up to 32. */
-OWK_INLINE void network_sort(vec_key *lanes, const int length) {
-#pragma GCC unroll 5
-    for (int merge = 0; merge < 5; merge++)
-#pragma GCC unroll 5
-        for (int stage = merge; stage >= 0; stage--)
-            if (1 << merge < length)
-                network_stage(lanes, length, 1 << merge, 1 << stage);
 }

@@ -3,7 +3,7 @@
  * and counters of its own; alone, one reading counts the digits of all the passes. */
 #include "kernels/sort/radix.h"
 
-enum { LEAST_PART = 1 << 15 };
+enum { LEAST_PART = 1 << 15, BATCH = 4 };
 
 typedef struct pass {
     const uint64_t *from;
@@ -59,6 +59,20 @@ OWK_INLINE bool assign_places(const pass job, int64_t parts) {
     return true;
 }
 
+/* All the loads come first. A processor that does not speculate past stores, as under the Spectre
+ * mitigations of many hosts, holds a load until every earlier store has its address. */
+OWK_INLINE void move_items(const uint64_t *from, const int count, uint64_t *to, int64_t *places,
+                           int shift, uint64_t mask) {
+    uint64_t items[BATCH];
+    int64_t targets[BATCH];
+    for (int i = 0; i < count; i++)
+        items[i] = from[i];
+    for (int i = 0; i < count; i++)
+        targets[i] = places[items[i] >> shift & mask]++;
+    for (int i = 0; i < count; i++)
+        to[targets[i]] = items[i];
+}
+
 static void move_part(void *context, int64_t first, int64_t last, int worker) {
     (void)worker;
     const pass job = *(const pass *)context;
@@ -66,11 +80,11 @@ static void move_part(void *context, int64_t first, int64_t last, int worker) {
     for (int64_t part = first; part < last; part++) {
         int64_t *places = job.counters + (part << job.digit_bits);
         const int64_t end = owk_min((part + 1) * job.part_length, job.count);
-#pragma GCC unroll 4
-        for (int64_t i = part * job.part_length; i < end; i++) {
-            const uint64_t item = job.from[i];
-            job.to[places[item >> job.shift & mask]++] = item;
-        }
+        int64_t i = part * job.part_length;
+        for (; i + BATCH <= end; i += BATCH)
+            move_items(job.from + i, BATCH, job.to, places, job.shift, mask);
+        for (; i < end; i++)
+            move_items(job.from + i, 1, job.to, places, job.shift, mask);
     }
 }
 
