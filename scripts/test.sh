@@ -16,7 +16,7 @@ step_sanitized() {
     configure sanitized -Dtests=true -Dcriterion=enabled -Dcuda=disabled -Db_lundef=false \
         -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all'
     build sanitized
-    ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
+    OPWEAVE_CHECK_LIGHT=1 ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
         meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
 }

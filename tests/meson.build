@@ -53,17 +53,18 @@ if criterion.found()
     'operator-tests',
     'cases/criterion_cases.c',
     'harness/criterion_test.c',
+    'harness/test_harness.c',
     generated['criterion'],
     check_headers,
     link_with: checks_lib,
     dependencies: [criterion, opweave_dep, system_deps],
     kwargs: check_options,
   )
-  test('operators', operator_tests, suite: 'operators', timeout: 1800)
+  test('operators', operator_tests, suite: 'operators', timeout: 600)
   subdir('runtime')
 else
   foreach isa : isa_args.keys()
-    test(isa, opweave_check, env: {'OPWEAVE_ISA': isa}, suite: 'operators', timeout: 1800)
+    test(isa, opweave_check, env: {'OPWEAVE_ISA': isa}, suite: 'operators', timeout: 600)
   endforeach
 endif
 

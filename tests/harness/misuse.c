@@ -80,6 +80,21 @@ static bool check_overlap(trial *t) {
     return passed || fail("that was with an output that overlaps the first argument");
 }
 
+/* No mistake either: a pointwise operator may write exactly over an input. */
+static bool check_writing_over_input(trial *t) {
+    const array *model = t->expected[0].tensor;
+    const array *input = t->values[0].type == OW_TYPE_TENSOR ? t->tensors[0].data[0] : NULL;
+    if (!t->check->is_pointwise || !input || input->dtype != model->dtype ||
+        !same_ints(shape_of(input), shape_of(model)) || input->is_on_host != model->is_on_host)
+        return true;
+    array *both = in_writable_layout(copy_of(input));
+    both->is_on_host = input->is_on_host;
+    make_image(both, GUARD_BYTES);
+    invocation *call = prepare_call(t, TYPED_OUT);
+    call->arguments[0].as.tensor = call->outputs[0] = placed_tensor(call, both, true);
+    return finish_call(t, call, OW_OK) || fail("that was with the first argument as the output");
+}
+
 bool check_misuse(trial *t) {
     if (!check_null_tensors(t) || !check_discarding(t))
         return false;
@@ -88,5 +103,5 @@ bool check_misuse(trial *t) {
     for (size_t i = 0; i < t->result_count; i++)
         if (!check_faulty_outputs(t, i))
             return false;
-    return check_overlap(t);
+    return check_overlap(t) && check_writing_over_input(t);
 }
