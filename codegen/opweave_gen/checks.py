@@ -10,9 +10,11 @@ from .schema import Argument, Type
 
 def sample_type(type_: Type) -> str:
     """As in the public interface, but a tensor is the tests' own array."""
-    if type_.meaning == "Tensor":
-        return "arrays" if type_.is_list else "array *"
-    return c_forms.argument_type(type_)
+    if type_.meaning != "Tensor":
+        return c_forms.argument_type(type_)
+    if not type_.is_list:
+        return "array *"
+    return "const arrays *" if type_.optional else "arrays"
 
 
 def sample_field(argument: Argument) -> str:

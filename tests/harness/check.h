@@ -44,7 +44,7 @@ typedef struct check_totals {
 } check_totals;
 
 /* Failures are described on stderr. */
-check_totals run_check(const operator_check *check, check_options options);
+check_totals run_check(const operator_check *checked, check_options chosen);
 
 void set_checked_device(ow_device device);
 

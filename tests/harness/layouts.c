@@ -15,7 +15,7 @@ static void set_strides(array *a, const int64_t *order, int64_t step, int64_t ro
 
 void set_dense_strides(array *a, const int64_t *order) { set_strides(a, order, 1, 0); }
 
-array *laid_out(array *a, layout how) {
+array *laid_out(array *a, layout_kind how) {
     int64_t order[OW_MAX_DIMS];
     for (int d = 0; d < a->ndim; d++)
         order[d] = how == TRANSPOSED ? a->ndim - 1 - d : d;
@@ -39,8 +39,8 @@ array *laid_out(array *a, layout how) {
 }
 
 /* Contiguous tensors take the most tuned paths, so they get more than their share. */
-static array *in_layout_below(array *a, layout limit) {
-    return laid_out(a, one_in(3) ? CONTIGUOUS : (layout)random_below(limit));
+static array *in_layout_below(array *a, layout_kind limit) {
+    return laid_out(a, one_in(3) ? CONTIGUOUS : (layout_kind)random_below(limit));
 }
 
 array *in_any_layout(array *a) { return in_layout_below(a, LAYOUT_COUNT); }

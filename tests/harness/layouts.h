@@ -3,7 +3,7 @@
 
 #include "array.h"
 
-typedef enum layout {
+typedef enum layout_kind {
     CONTIGUOUS,
     OFFSET,    /* one element past an aligned address */
     UNALIGNED, /* one byte past it */
@@ -17,10 +17,10 @@ typedef enum layout {
     BROADCAST,
     WINDOWS, /* every stride is 1 */
     LAYOUT_COUNT,
-} layout;
+} layout_kind;
 
 /* These three give `a` back. */
-array *laid_out(array *a, layout how);
+array *laid_out(array *a, layout_kind how);
 array *in_any_layout(array *a);
 array *in_writable_layout(array *a);
 

@@ -49,10 +49,10 @@ static bool accepts(float actual, double expected, result rule) {
 }
 
 Test(harness, allows_only_the_stated_error) {
-    cr_assert(accepts(1, 1, (result){NULL}));
+    cr_assert(accepts(1, 1, (result){0}));
     cr_assert_not(accepts(1 + 0x1p-23F, 1, (result){.by_value = true}));
     cr_assert_not(accepts(-0.0F, 0, (result){.by_value = true}));
-    cr_assert_not(accepts(-NAN, NAN, (result){NULL}));
+    cr_assert_not(accepts(-NAN, NAN, (result){0}));
     cr_assert(accepts(-NAN, NAN, (result){.by_value = true}));
     cr_assert(accepts(1 + 0x2p-23F, 1, (result){.ulps = 2}));
     cr_assert_not(accepts(1 + 0x3p-23F, 1, (result){.ulps = 2}));

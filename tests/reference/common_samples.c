@@ -41,7 +41,7 @@ void each_reshaping(ow_dtype dtype, void (*try_one)(array *self, ow_ints size)) 
         array *self = any_array(dtype, any_shape(0, 4, 6));
         try_one(self, one_in(10) ? any_shape(0, 3, 4) : regrouped(self));
     }
-    for (layout how = 0; how < LAYOUT_COUNT; how++)
+    for (layout_kind how = 0; how < LAYOUT_COUNT; how++)
         try_one(laid_out(patterned(dtype, OW_INTS(4, 3, 6), ANY_BITS), how), OW_INTS(-1));
     try_one(any_array(dtype, OW_INTS()), ones(OW_MAX_DIMS));
     try_one(any_array(dtype, ones(OW_MAX_DIMS)), OW_INTS());

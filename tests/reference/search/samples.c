@@ -29,7 +29,7 @@ static void try_search(ow_dtype dtype, ow_ints sequence_shape, ow_ints sought_sh
     array *sequence = any_array(sequence_dtype, sequence_shape);
     array *sorter = sort_rows(sequence, one_in(3));
     /* Shared memory would undo a sorter's order, but leaves sorted rows sorted. */
-    laid_out(sequence, (layout)random_below(sorter ? BROADCAST : BROADCAST + 1));
+    laid_out(sequence, (layout_kind)random_below(sorter ? BROADCAST : BROADCAST + 1));
 
     array *sought = any_array(sought_dtype, sought_shape);
     for (int64_t at = 0; at < sought->count && sequence->count > 0; at++)

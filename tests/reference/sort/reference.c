@@ -30,7 +30,7 @@ ow_status sort_stable_reference(const sort_stable_args *args, result *results) {
 }
 
 ow_status argsort_reference(const argsort_args *args, result *results) {
-    result both[2] = {{NULL}, {NULL}};
+    result both[2] = {0};
     const ow_status status =
         sort_reference(&(sort_args){args->self, args->dim, args->descending}, both);
     results[0] = both[1];
