@@ -77,6 +77,7 @@ import('pkgconfig').generate(
 )
 
 subdir('examples')
+subdir('bench')
 if get_option('tests')
   subdir('tests')
 endif

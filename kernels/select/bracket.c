@@ -1,86 +1,94 @@
-/* Each block is loaded as keys, and then sifted twice: once for all that is in the bracket, which
- * is usually a few keys in a hundred, and again among those for what is strictly inside. */
+/* Each block is loaded as keys, and compared with both ends of the bracket. That gives the counts,
+ * and a bit for each key inside, of which there are usually a few in a hundred to copy out. */
 #include "kernels/select/bracket.h"
 
-/* Vectors are loaded this many at a time, ahead of the stores whose addresses depend on them. */
-enum { BATCH = OWK_WIDTH == 1 ? 2 : OWK_WIDTH == 2 ? 4 : 8 };
+enum { BLOCK_WORDS = BLOCK_LENGTH / KEY_PADDING };
 
-/* Gives how many it kept, which it pads. */
-static int64_t keep_in_bracket(const owk_key *keys, int64_t count, owk_key low, owk_key high,
-                               owk_key *kept, owk_tally *tally, const char *ahead) {
-    owk_key *next = kept;
+/* Of keys and their padding. */
+typedef struct comparison {
+    int64_t below_low, above_low, above_high;
+    uint64_t is_inside[BLOCK_WORDS];
+} comparison;
+
+/* Meanwhile it fetches as many keys' worth of `ahead`. */
+static void compare(const owk_key *keys, int64_t count, owk_key low, owk_key high,
+                    const char *ahead, comparison *result) {
+    result->below_low = result->above_low = result->above_high = 0;
     for (int64_t i = 0; i < count;) {
-        vec_key below = {0};
-        const int64_t end = owk_min(count, i + (int64_t)COUNT_RUN * KEY_LANES);
-        for (; i < end; i += (int64_t)BATCH * KEY_LANES) {
-            vec_key some[BATCH];
-            uint32_t bits[BATCH];
-            for (int64_t v = 0; v < BATCH; v++) {
-                if (v * VEC_BYTES % 64 == 0)
-                    __builtin_prefetch(ahead + i * OWK_WIDTH + v * VEC_BYTES, 0, 2);
-                some[v] = keys_load(keys + i + v * KEY_LANES);
-                const vec_key is_below = some[v] < low;
-                below = keys_tally(below, is_below);
-                bits[v] = keys_bits((some[v] < (owk_key)(high + 1)) & ~is_below);
+        vec_key below_low = {0}, above_low = {0}, above_high = {0};
+        const int64_t end =
+            owk_min(count, i + (int64_t)COUNT_RUN * KEY_LANES / KEY_PADDING * KEY_PADDING);
+        for (; i < end; i += KEY_PADDING) {
+            uint64_t bits = 0;
+            for (int64_t line = 0; line < OWK_WIDTH; line++)
+                __builtin_prefetch(ahead + i * OWK_WIDTH + line * 64, 0, 2);
+            for (int64_t group = 0; group < KEY_PADDING; group += VEC_BYTES) {
+                vec_u8 is_inside[OWK_WIDTH];
+                for (int64_t v = 0; v < OWK_WIDTH; v++) {
+                    const vec_key some = keys_load(keys + i + group + v * KEY_LANES),
+                                  is_above_low = some > low;
+                    below_low = keys_tally(below_low, some < low);
+                    above_low = keys_tally(above_low, is_above_low);
+                    above_high = keys_tally(above_high, some > high);
+                    is_inside[v] = (vec_u8)(is_above_low & (some < high));
+                }
+                bits |= keys_group_bits(is_inside) << group;
             }
-            for (int v = 0; v < BATCH; v++)
-                next = keys_compress(next, some[v], bits[v]);
+            result->is_inside[i / KEY_PADDING] = bits;
         }
-        tally->keys[OWK_BELOW] += keys_total(below);
+        result->below_low += keys_total(below_low);
+        result->above_low += keys_total(above_low);
+        result->above_high += keys_total(above_high);
     }
-    for (int64_t v = 0; v < KEY_PADDING; v += KEY_LANES)
-        keys_store(next + v, keys_all(OWK_TOP_KEY));
-    return next - kept;
 }
 
-static void keep_inside(const owk_key *keys, int64_t count, owk_key low, owk_key high,
-                        owk_key *inside, owk_tally *tally) {
-    owk_key *next = inside + tally->keys[OWK_INSIDE];
-    const owk_key *first = next;
-    for (int64_t i = 0; i < count; i += KEY_LANES) {
-        const vec_key some = keys_load(keys + i);
-        next = keys_compress(next, some, keys_bits((some > low) & (some < high)));
+/* Copies four keys at a time whether or not there are so many, which keeps the branch predictable;
+ * the surplus is overwritten. */
+static int64_t copy_marked(const owk_key *keys, int64_t count, const uint64_t *marks, owk_key *to) {
+    owk_key *next = to;
+    for (int64_t i = 0; i < count; i += KEY_PADDING) {
+        uint64_t bits = marks[i / KEY_PADDING];
+        owk_key *place = next;
+        next += __builtin_popcountll(bits);
+        do {
+            for (int j = 0; j < 4; j++, bits &= bits - 1)
+                *place++ = keys[i + lowest_bit(bits)];
+        } while (bits);
     }
-    const int64_t at_low = count_below(keys, count, (owk_key)(low + 1));
-    tally->keys[OWK_AT_LOW] += at_low;
-    tally->keys[OWK_INSIDE] += next - first;
-    tally->keys[OWK_AT_HIGH] += count - at_low - (next - first);
+    return next - to;
 }
 
-/* For a bracket with no room inside it. */
-static void count_ends(const owk_key *keys, int64_t count, owk_key low, owk_key high,
-                       owk_tally *tally) {
-    const int64_t below = count_below(keys, count, low);
-    const int64_t up_to_low = count_below(keys, count, (owk_key)(low + 1));
-    tally->keys[OWK_BELOW] += below;
-    tally->keys[OWK_AT_LOW] += up_to_low - below;
-    if (low < high)
-        tally->keys[OWK_AT_HIGH] += count_below(keys, count, (owk_key)(high + 1)) - up_to_low;
+static void sift_block(const owk_bracket *bracket, const owk_key *keys, int64_t count,
+                       const char *ahead, owk_key *inside, owk_tally *tally) {
+    comparison found;
+    compare(keys, count, bracket->low, bracket->high, ahead, &found);
+    const bool has_inside = owk_key_distance(bracket->low, bracket->high) > 1;
+    const int64_t copied =
+        has_inside ? copy_marked(keys, count, found.is_inside, inside + tally->keys[OWK_INSIDE])
+                   : 0;
+    tally->keys[OWK_BELOW] += found.below_low;
+    tally->keys[OWK_AT_LOW] += padded(count) - found.above_low - found.below_low;
+    tally->keys[OWK_INSIDE] += copied;
+    tally->keys[OWK_AT_HIGH] += found.above_low - copied - found.above_high;
 }
 
 static owk_tally sift_chunk(const owk_bracket *bracket, int64_t chunk, owk_key *keys,
                             owk_key *inside) {
-    const owk_key low = bracket->low, high = bracket->high;
+    const owk_source *source = &bracket->source;
     const int64_t end = owk_min((chunk + 1) * CHUNK_LENGTH, bracket->length);
-    owk_key *kept = keys + BLOCK_LENGTH + KEY_PADDING;
     owk_tally tally = {{0}, 0, 0};
     for (int64_t begin = chunk * CHUNK_LENGTH; begin < end; begin += BLOCK_LENGTH) {
-        const int64_t count = owk_min(BLOCK_LENGTH, end - begin);
-        const owk_key_summary summary = owk_load_keys(&bracket->source, begin, count, keys);
+        const int64_t count = owk_min(BLOCK_LENGTH, end - begin), next = begin + count;
+        const owk_key_summary summary = owk_load_keys(source, begin, count, keys);
+        const bool has_next = owk_is_adjacent(source) && next + BLOCK_LENGTH <= bracket->length;
         tally.keys[OWK_AT_TOP] += summary.tops;
         tally.missing += summary.missing;
-        if (summary.greatest < low) {
+        if (summary.greatest < bracket->low)
             tally.keys[OWK_BELOW] += count - summary.tops;
-        } else if (summary.least <= high && owk_key_distance(low, high) <= 1) {
-            count_ends(keys, count, low, high, &tally);
-        } else if (summary.least <= high) {
-            const bool has_next = owk_is_adjacent(&bracket->source) &&
-                                  begin + count + BLOCK_LENGTH <= bracket->length;
-            const char *ahead =
-                has_next ? bracket->source.self + (begin + count) * OWK_WIDTH : (const char *)keys;
-            keep_inside(kept, keep_in_bracket(keys, count, low, high, kept, &tally, ahead), low,
-                        high, inside, &tally);
-        }
+        else if (summary.least <= bracket->high)
+            sift_block(bracket, keys, count,
+                       has_next ? source->self + next * OWK_WIDTH : (const char *)keys, inside,
+                       &tally);
     }
     return tally;
 }
@@ -88,7 +96,7 @@ static owk_tally sift_chunk(const owk_bracket *bracket, int64_t chunk, owk_key *
 static void sift_chunks(void *context, int64_t begin, int64_t end, int worker) {
     owk_bracket *bracket = context;
     owk_key *keys = (owk_key *)(bracket->worker_scratch + (int64_t)worker * BRACKET_WORKER_BYTES);
-    owk_key *inside = keys + 2 * (int64_t)(BLOCK_LENGTH + KEY_PADDING);
+    owk_key *inside = keys + BLOCK_LENGTH;
     for (int64_t chunk = begin; chunk < end; chunk++) {
         owk_tally tally = sift_chunk(bracket, chunk, keys, inside);
         const int64_t count = tally.keys[OWK_INSIDE];

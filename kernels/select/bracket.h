@@ -8,8 +8,8 @@
 enum {
     BLOCK_LENGTH = 8192 / OWK_WIDTH, /* loaded at once, into the first-level cache */
     CHUNK_LENGTH = 8 * BLOCK_LENGTH, /* what a thread takes, and a tally describes */
-    /* A block of keys, those of it in the bracket, and a chunk's candidates. */
-    BRACKET_WORKER_BYTES = (2 * BLOCK_LENGTH + CHUNK_LENGTH + 3 * KEY_PADDING) * OWK_WIDTH,
+    /* A block of keys, and a chunk's candidates. */
+    BRACKET_WORKER_BYTES = (BLOCK_LENGTH + CHUNK_LENGTH + KEY_PADDING) * OWK_WIDTH,
 };
 
 /* In order of rank; the keys above the bracket lie between the last two. Counting the ends apart

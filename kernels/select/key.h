@@ -51,8 +51,8 @@ OWK_INLINE owk_key owk_key_at(owk_key_format format, const void *element) {
 
 /* The bits of an element that has this key. */
 OWK_INLINE owk_key owk_bits_of_key(owk_key_format format, owk_key key) {
-    if (format.kind == OWK_KIND_FLOAT && key < 0)
-        return (owk_key)(-key | OWK_BOTTOM_KEY);
+    if (format.kind == OWK_KIND_FLOAT)
+        return (owk_key)((key < 0 ? -key : key) | (key & OWK_BOTTOM_KEY));
     return (owk_key)(format.kind == OWK_KIND_UNSIGNED ? key ^ OWK_BOTTOM_KEY : key);
 }
 

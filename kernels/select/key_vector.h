@@ -59,11 +59,13 @@ OWK_INLINE owk_key keys_greatest(vec_key keys) {
 
 OWK_INLINE owk_key keys_least(vec_key keys) { return (owk_key)~keys_greatest(~keys); }
 
-/* Stores the lanes that `bits` names, and gives their end. It may spoil a vector past that. */
-OWK_INLINE owk_key *keys_compress(owk_key *to, vec_key keys, uint32_t bits) {
-    vec_compress(to, (vec_u8)keys, bits, OWK_WIDTH);
-    return to + __builtin_popcount(bits);
+/* A bit for each lane of OWK_WIDTH results of comparisons. */
+OWK_INLINE uint64_t keys_group_bits(const vec_u8 *masks) {
+    return vec_mask_bits(vec_narrow_masks(masks, OWK_WIDTH), 1);
 }
+
+/* The lowest set bit's place, or any place if none is set. */
+OWK_INLINE int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits | UINT64_C(1) << 63); }
 
 /* As owk_key_of, but that a NaN keeps its sign and magnitude, and so lies beyond an infinity. */
 OWK_INLINE vec_key keys_with_raw_nans(owk_kind kind, vec_key bits) {
@@ -110,8 +112,12 @@ static inline int64_t count_below(const owk_key *keys, int64_t count, owk_key bo
 /* A bit for each of KEY_PADDING keys. */
 OWK_INLINE uint64_t equal_bits(const owk_key *keys, owk_key wanted) {
     uint64_t bits = 0;
-    for (int i = 0; i < KEY_PADDING; i += KEY_LANES)
-        bits |= (uint64_t)keys_bits(keys_load(keys + i) == wanted) << i;
+    for (int group = 0; group < KEY_PADDING; group += VEC_BYTES) {
+        vec_u8 is_equal[OWK_WIDTH];
+        for (int64_t v = 0; v < OWK_WIDTH; v++)
+            is_equal[v] = (vec_u8)(keys_load(keys + group + v * KEY_LANES) == wanted);
+        bits |= keys_group_bits(is_equal) << group;
+    }
     return bits;
 }
 

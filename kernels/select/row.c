@@ -85,7 +85,7 @@ static int64_t find_digit(const int8_t *digits, int64_t count, int8_t wanted, ui
         next += __builtin_popcountll(bits);
         do {
             for (int j = 0; j < 4; j++, bits &= bits - 1)
-                *to++ = (uint32_t)i + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+                *to++ = (uint32_t)i + (uint32_t)lowest_bit(bits);
         } while (bits);
     }
     while (next > positions && next[-1] >= count)

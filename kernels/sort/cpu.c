@@ -4,6 +4,7 @@
 enum {
     COST_OF_ONE = 64, /* in bytes of memory traffic */
     GRAIN = 1 << 14,
+    CACHED_BYTES = 256 << 10,
     MOST_LOADED_SINGLY = 12,
     /* A prefix is worth finding on its own (topk.c) in a slice of this many, if it is this small.
      */
@@ -71,6 +72,27 @@ OWK_INLINE void write_range(const slice_job *job, int64_t begin, int64_t end) {
     }
 }
 
+/* In a long slice, fetching each value from its position would be a cache miss. */
+static void write_from_keys(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const slice_job job = *(const slice_job *)context;
+    const owk_order order = *job.order;
+    const owk_source source = job.visit->source;
+    const int64_t *strides = job.slices->along.strides[0];
+    const int64_t value_stride = strides[OWK_VALUES], index_stride = strides[OWK_INDICES];
+    char *values = job.slices->data[OWK_VALUES] + job.visit->offsets[OWK_VALUES];
+    char *indices = job.slices->data[OWK_INDICES] + job.visit->offsets[OWK_INDICES];
+    for (int64_t rank = begin; rank < end; rank++) {
+        const int64_t position = owk_position_at(&order, rank);
+        const owk_key key = (owk_key)(owk_whole_key_at(&order, rank) ^ job.flip);
+        owk_key bits = owk_bits_of_key(source.format, key);
+        if (owk_key_is_shared(source.format, key))
+            memcpy(&bits, source.self + position * source.along->strides[0][OWK_SELF], OWK_WIDTH);
+        memcpy(values + rank * value_stride, &bits, OWK_WIDTH);
+        owk_store_bits(indices + rank * index_stride, 8, (uint64_t)position);
+    }
+}
+
 static void write_task(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     write_range(context, begin, end);
@@ -88,7 +110,12 @@ void owk_write_sorted(const owk_slices *slices, const owk_visit *visit, const ow
 static void sort_slice(const void *context, owk_visit *visit) {
     const owk_sorting *sorting = context;
     const owk_order order = order_slice(&sorting->slices, visit, owk_flip_of(sorting));
-    owk_write_sorted(&sorting->slices, visit, &order, sorting->kept);
+    slice_job job = {&sorting->slices, visit, &order, owk_flip_of(sorting)};
+    if (order.has_whole_keys && sorting->slices.data[OWK_VALUES] &&
+        order.count * OWK_WIDTH > CACHED_BYTES)
+        owk_parallel(visit->workers, sorting->kept, GRAIN, write_from_keys, &job);
+    else
+        owk_write_sorted(&sorting->slices, visit, &order, sorting->kept);
 }
 
 static void find_mode(const void *context, owk_visit *visit) {

@@ -7,9 +7,9 @@
 #include "kernels/sort/order.h"
 
 enum {
-    MOST_BY_COUNTING = OWK_WIDTH == 8   ? 64
-                       : OWK_WIDTH == 4 ? 112
-                                        : 127,
+    MOST_BY_COUNTING = OWK_WIDTH == 2   ? 256
+                       : OWK_WIDTH == 4 ? 192
+                                        : 96,
     MOST_BY_INSERTION = 32,
     GRAIN = 1 << 14,
 };
@@ -143,6 +143,8 @@ static void sort_stretch(owk_order *order, stretch part) {
     if (part.is_whole) {
         order->items = radix.items;
         order->spare = radix.spare;
+        order->has_whole_keys = part.shift == 0;
+        order->least = part.least;
     } else if (radix.items != items) {
         memcpy(items, radix.items, (size_t)part.count * sizeof *items);
     }

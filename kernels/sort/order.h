@@ -10,6 +10,8 @@ typedef struct owk_order {
     /* Once sorted, the low bits of item i are the position of the key of rank i. */
     uint64_t *items, *spare;
     uint64_t position_mask;
+    bool has_whole_keys; /* above its position, an item holds its key's distance from `least` */
+    owk_key least;
     int workers;
     int64_t *counters;
 } owk_order;
@@ -29,6 +31,11 @@ static inline owk_order owk_order_in(void *scratch, int64_t capacity, int worker
 
 OWK_INLINE int64_t owk_position_at(const owk_order *order, int64_t rank) {
     return (int64_t)(order->items[rank] & order->position_mask);
+}
+
+OWK_INLINE owk_key owk_whole_key_at(const owk_order *order, int64_t rank) {
+    return owk_key_above(order->least,
+                         order->items[rank] >> __builtin_popcountll(order->position_mask));
 }
 
 #define owk_sort_keys OWK_INSTANCE(owk_sort_keys)

@@ -3,7 +3,7 @@
  * and counters of its own; alone, one reading counts the digits of all the passes. */
 #include "kernels/sort/radix.h"
 
-enum { LEAST_PART = 1 << 15, BATCH = 4 };
+enum { LEAST_PART = 1 << 15, CACHED_ITEMS = 1 << 15, BATCH = 4 };
 
 typedef struct pass {
     const uint64_t *from;
@@ -62,15 +62,18 @@ OWK_INLINE bool assign_places(const pass job, int64_t parts) {
 /* All the loads come first. A processor that does not speculate past stores, as under the Spectre
  * mitigations of many hosts, holds a load until every earlier store has its address. */
 OWK_INLINE void move_items(const uint64_t *from, const int count, uint64_t *to, int64_t *places,
-                           int shift, uint64_t mask) {
+                           int shift, uint64_t mask, const bool is_long) {
     uint64_t items[BATCH];
     int64_t targets[BATCH];
     for (int i = 0; i < count; i++)
         items[i] = from[i];
     for (int i = 0; i < count; i++)
         targets[i] = places[items[i] >> shift & mask]++;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         to[targets[i]] = items[i];
+        if (is_long) /* the digit's next cache line */
+            __builtin_prefetch(&to[targets[i] + 8], 1);
+    }
 }
 
 static void move_part(void *context, int64_t first, int64_t last, int worker) {
@@ -81,10 +84,12 @@ static void move_part(void *context, int64_t first, int64_t last, int worker) {
         int64_t *places = job.counters + (part << job.digit_bits);
         const int64_t end = owk_min((part + 1) * job.part_length, job.count);
         int64_t i = part * job.part_length;
+        for (; i + BATCH <= end && job.count > CACHED_ITEMS; i += BATCH)
+            move_items(job.from + i, BATCH, job.to, places, job.shift, mask, true);
         for (; i + BATCH <= end; i += BATCH)
-            move_items(job.from + i, BATCH, job.to, places, job.shift, mask);
+            move_items(job.from + i, BATCH, job.to, places, job.shift, mask, false);
         for (; i < end; i++)
-            move_items(job.from + i, 1, job.to, places, job.shift, mask);
+            move_items(job.from + i, 1, job.to, places, job.shift, mask, false);
     }
 }
 

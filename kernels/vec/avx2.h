@@ -3,8 +3,6 @@
 
 #include <immintrin.h>
 
-#include "kernels/vec/bit_positions.h"
-
 OWK_INLINE __m128i vec_load_16(const void *from) { return _mm_loadu_si128((const __m128i *)from); }
 OWK_INLINE __m128i vec_load_8(const void *from) { return _mm_loadl_epi64((const __m128i *)from); }
 
@@ -73,23 +71,38 @@ OWK_INLINE int64_t vec_sum_bytes(vec_u8 bytes) {
     return _mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two)));
 }
 
+OWK_INLINE __m256i vec_pack_dwords(const vec_u8 *pair) {
+    return _mm256_packs_epi32((__m256i)pair[0], (__m256i)pair[1]);
+}
+
+OWK_INLINE __m256i vec_pack_words(__m256i a, __m256i b, const bool is_signed) {
+    return is_signed ? _mm256_packs_epi16(a, b) : _mm256_packus_epi16(a, b);
+}
+
 /* Packing works within each half, so a last shuffle puts the pieces in order. */
-OWK_INLINE vec_u8 vec_low_bytes(const vec_u8 *vectors, const int size) {
-    const __m256i *v = (const __m256i *)vectors;
+OWK_INLINE vec_u8 vec_pack(const vec_u8 *v, const int size, const bool is_signed) {
     if (size == 1)
-        return vectors[0];
+        return v[0];
     if (size == 2)
-        return (vec_u8)_mm256_permute4x64_epi64(_mm256_packus_epi16(v[0], v[1]), 0xd8);
-    const __m256i first = _mm256_packus_epi32(v[0], v[1]), second = _mm256_packus_epi32(v[2], v[3]);
+        return (vec_u8)_mm256_permute4x64_epi64(
+            vec_pack_words((__m256i)v[0], (__m256i)v[1], is_signed), 0xd8);
+    const __m256i first = vec_pack_dwords(v), second = vec_pack_dwords(v + 2);
     if (size == 4)
-        return (vec_u8)_mm256_permutevar8x32_epi32(_mm256_packus_epi16(first, second),
+        return (vec_u8)_mm256_permutevar8x32_epi32(vec_pack_words(first, second, is_signed),
                                                    _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-    const __m256i third = _mm256_packus_epi32(v[4], v[5]), fourth = _mm256_packus_epi32(v[6], v[7]);
-    const __m256i pairs =
-        _mm256_packus_epi16(_mm256_packus_epi32(first, second), _mm256_packus_epi32(third, fourth));
+    const __m256i pairs = vec_pack_words(
+        _mm256_packs_epi32(first, second),
+        _mm256_packs_epi32(vec_pack_dwords(v + 4), vec_pack_dwords(v + 6)), is_signed);
     const __m128i order = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
     return (vec_u8)_mm256_shuffle_epi8(_mm256_permute4x64_epi64(pairs, 0xd8),
                                        _mm256_set_m128i(order, order));
+}
+
+OWK_INLINE vec_u8 vec_low_bytes(const vec_u8 *vectors, const int size) {
+    return vec_pack(vectors, size, false);
+}
+OWK_INLINE vec_u8 vec_narrow_masks(const vec_u8 *masks, const int size) {
+    return vec_pack(masks, size, true);
 }
 
 OWK_INLINE vec_u8 vec_spread_mask(const void *bytes, const int size) {
@@ -97,38 +110,4 @@ OWK_INLINE vec_u8 vec_spread_mask(const void *bytes, const int size) {
            : size == 2 ? (vec_u8)_mm256_cvtepi8_epi16(vec_load_16(bytes))
            : size == 4 ? (vec_u8)_mm256_cvtepi8_epi32(vec_load_8(bytes))
                        : (vec_u8)_mm256_cvtepi8_epi64(_mm_loadu_si32(bytes));
-}
-
-/* Eight lanes of 1 or 2 bytes, from the low end of `lanes`. */
-OWK_INLINE char *vec_compress_eight(char *to, __m128i lanes, uint32_t bits, const int size) {
-    __m128i order = vec_load_8(&vec_bit_positions[bits]);
-    if (size == 1) {
-        _mm_storel_epi64((__m128i *)to, _mm_shuffle_epi8(lanes, order));
-    } else {
-        order = _mm_add_epi8(order, order);
-        order = _mm_unpacklo_epi8(order, _mm_add_epi8(order, _mm_set1_epi8(1)));
-        _mm_storeu_si128((__m128i *)to, _mm_shuffle_epi8(lanes, order));
-    }
-    return to + (int64_t)size * __builtin_popcount(bits);
-}
-
-OWK_INLINE void vec_compress(void *to, vec_u8 vector, uint32_t bits, const int size) {
-    const __m256i lanes = (__m256i)vector;
-    const __m128i low = _mm256_castsi256_si128(lanes), high = _mm256_extracti128_si256(lanes, 1);
-    if (size == 1) {
-        char *next = vec_compress_eight(to, low, bits & 0xff, 1);
-        next = vec_compress_eight(next, _mm_srli_si128(low, 8), bits >> 8 & 0xff, 1);
-        next = vec_compress_eight(next, high, bits >> 16 & 0xff, 1);
-        vec_compress_eight(next, _mm_srli_si128(high, 8), bits >> 24, 1);
-    } else if (size == 2) {
-        vec_compress_eight(vec_compress_eight(to, low, bits & 0xff, 2), high, bits >> 8, 2);
-    } else {
-        /* An 8-byte lane is two of 4 bytes; the constant holds each 4-bit mask with its bits
-         * doubled. */
-        static const uint8_t doubled[16] = {0x00, 0x03, 0x0c, 0x0f, 0x30, 0x33, 0x3c, 0x3f,
-                                            0xc0, 0xc3, 0xcc, 0xcf, 0xf0, 0xf3, 0xfc, 0xff};
-        const __m128i order = vec_load_8(&vec_bit_positions[size == 4 ? bits : doubled[bits]]);
-        vec_store_bytes(to,
-                        (vec_u8)_mm256_permutevar8x32_epi32(lanes, _mm256_cvtepu8_epi32(order)));
-    }
 }

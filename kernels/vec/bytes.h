@@ -10,8 +10,8 @@
  *   vec_mask_bits(mask, size)      a bit for each lane of a comparison's result
  *   vec_sum_bytes(v)               of all its unsigned bytes
  *   vec_low_bytes(vectors, size)   `size` vectors of lanes in [0, 255], as one of bytes, in order
+ *   vec_narrow_masks(masks, size)  the same for the results of comparisons
  *   vec_spread_mask(p, size)       bytes in memory as the low bytes of lanes; 0 and -1 fill theirs
- *   vec_compress(to, v, bits, size) stores the lanes that `bits` names, and may spoil VEC_BYTES
  *
  * `size` is always a constant. Loads and stores need no alignment. */
 #pragma once

@@ -3,7 +3,6 @@
 
 #include <arm_neon.h>
 
-#include "kernels/vec/bit_positions.h"
 #include "runtime/element.h"
 
 OWK_INLINE vec_u8 vec_load_halves(const char *from, int64_t distance) {
@@ -92,18 +91,8 @@ OWK_INLINE vec_u8 vec_spread_mask(const void *bytes, const int size) {
     return vec_repeat_bytes(owk_load_bits(bytes, VEC_BYTES / size), size);
 }
 
-OWK_INLINE void vec_compress(void *to, vec_u8 vector, uint32_t bits, const int size) {
-    const uint8x16_t table = (uint8x16_t)vector;
-    if (size == 1) {
-        const uint8x8_t low = vcreate_u8(vec_bit_positions[bits & 0xff]);
-        const uint8x8_t high = vadd_u8(vcreate_u8(vec_bit_positions[bits >> 8]), vdup_n_u8(8));
-        vst1_u8((uint8_t *)to, vqtbl1_u8(table, low));
-        vst1_u8((uint8_t *)to + __builtin_popcount(bits & 0xff), vqtbl1_u8(table, high));
-    } else {
-        const vec_u8 starts = vec_repeat_bytes(vec_bit_positions[bits] * (uint64_t)size, size);
-        const vec_u8 order = starts + vec_byte_numbers() % (uint8_t)size;
-        vec_store_bytes(to, (vec_u8)vqtbl1q_u8(table, (uint8x16_t)order));
-    }
+OWK_INLINE vec_u8 vec_narrow_masks(const vec_u8 *masks, const int size) {
+    return vec_low_bytes(masks, size);
 }
 
 OWK_INLINE vec_u8 vec_apply_sign(vec_u8 magnitudes, vec_u8 signs, const int size) {

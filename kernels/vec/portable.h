@@ -89,9 +89,8 @@ OWK_INLINE vec_u8 vec_spread_mask(const void *bytes, const int size) {
     return lanes;
 }
 
-OWK_INLINE void vec_compress(void *to, vec_u8 vector, uint32_t bits, const int size) {
-    for (char *next = to; bits; bits &= bits - 1, next += size)
-        memcpy(next, (const char *)&vector + (int64_t)size * __builtin_ctz(bits), (size_t)size);
+OWK_INLINE vec_u8 vec_narrow_masks(const vec_u8 *masks, const int size) {
+    return vec_low_bytes(masks, size);
 }
 
 OWK_INLINE vec_u8 vec_apply_sign(vec_u8 magnitudes, vec_u8 signs, const int size) {

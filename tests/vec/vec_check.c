@@ -128,19 +128,12 @@ OWK_INLINE void check_narrowing(const int size) {
     vec_u8 wide[8];
     memcpy(wide, lanes, sizeof wide);
     expect(same(vec_low_bytes(wide, size), &bytes), "vec_low_bytes", size);
-}
 
-OWK_INLINE void check_compression(uint32_t bits, const int size) {
-    const vec_u8 vector = random_vector(), guard = random_vector();
-    uint8_t wanted[VEC_BYTES];
-    size_t length = 0;
-    for (int i = 0; i < VEC_BYTES; i++)
-        if (bits >> i / size & 1)
-            wanted[length++] = vector[i];
-    vec_u8 found[] = {guard, guard, guard};
-    vec_compress(&found[1], vector, bits, size);
-    expect(memcmp(&found[1], wanted, length) == 0, "vec_compress", size);
-    expect(same(found[0], &guard) && same(found[2], &guard), "vec_compress's reach", size);
+    const vec_u8 masks = (vec_u8)(bytes > 127);
+    for (int i = 0; i < VEC_BYTES * size; i++)
+        lanes[i] = masks[i / size];
+    memcpy(wide, lanes, sizeof wide);
+    expect(same(vec_narrow_masks(wide, size), &masks), "vec_narrow_masks", size);
 }
 
 OWK_INLINE void check_lanes(uint32_t bits, const int size) {
@@ -150,7 +143,6 @@ OWK_INLINE void check_lanes(uint32_t bits, const int size) {
     check_signs(size);
     check_masks(bits, size);
     check_narrowing(size);
-    check_compression(bits, size);
 }
 
 /* Not inlined, so that main runs no instruction that the processor may lack. */
