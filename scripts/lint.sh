@@ -18,7 +18,8 @@ step_python() {
 }
 
 step_tidy() {
-    configure lint -Dtests=true -Dcuda=disabled
+    need_apt python3-dev
+    configure lint -Dtests=true -Dcuda=disabled -Dshim=true -Dpython=true
     python scripts/tidy.py "$builds/lint"
 }
 

@@ -6,6 +6,7 @@ Usage: tidy.py BUILD [WORD...], where the words pick the files whose paths hold 
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -30,9 +31,21 @@ def generate(build: Path) -> None:
     subprocess.run(["ninja", "--quiet", "-C", build, *outputs], check=True)
 
 
+def c_files() -> list[Path]:
+    listing = subprocess.check_output(["git", "ls-files", "-z", "*.c"], cwd=ROOT, text=True)
+    return [ROOT / name for name in listing.split("\0") if name]
+
+
+def plain_command(build: Path, source: Path) -> Command:
+    """For a file that the build does not compile."""
+    includes = [f"-I{path}" for path in (ROOT, ROOT / "runtime/include", build / "generated")]
+    command = shlex.join(["cc", "-std=c11", "-D_GNU_SOURCE", *includes, "-c", str(source)])
+    return {"directory": str(build), "file": str(source), "command": command}
+
+
 def commands(build: Path) -> Iterator[tuple[Path, Command]]:
     """One for each hand-written source: the last, so for the widest variant and instruction set."""
-    chosen = {}
+    chosen = {source: plain_command(build, source) for source in c_files()}
     for command in json.loads((build / "compile_commands.json").read_text()):
         source = Path(command["directory"], command["file"]).resolve()
         if source.suffix != ".c":

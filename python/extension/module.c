@@ -184,7 +184,7 @@ static PyMethodDef functions[] = {
     {"get_stream", get_stream, METH_O, NULL},
     {"set_stream", set_stream, METH_VARARGS, NULL},
     {"synchronize", synchronize, METH_O, NULL},
-    {NULL},
+    {0},
 };
 
 PyMODINIT_FUNC PyInit__core(void);

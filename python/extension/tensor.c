@@ -179,7 +179,7 @@ static PyGetSetDef properties[] = {
     {"dtype", get_dtype, .doc = "The dtype's name, such as 'bfloat16'."},
     {"device", get_device, .doc = "'cpu', or a card such as 'cuda:0'."},
     {"read_only", get_read_only, .doc = "Whether its memory must not be written."},
-    {NULL},
+    {0},
 };
 
 static PyMethodDef methods[] = {
@@ -193,7 +193,7 @@ static PyMethodDef methods[] = {
     {"__array__", OWP_METHOD(to_array), METH_VARARGS | METH_KEYWORDS, NULL},
     {"__complex__", to_complex, METH_NOARGS, NULL},
     {"__reduce__", reduce, METH_NOARGS, NULL},
-    {NULL},
+    {0},
 };
 
 bool owp_make_tensor_type(void) {
