@@ -65,8 +65,9 @@ typedef struct recipe {
 
 static recipe choose_recipe(ow_dtype dtype, pattern what, int64_t count) {
     recipe r = {.dtype = dtype, .what = what, .count = count, .last = last_ordinal(dtype)};
-    r.period = what == FEW_VALUES ? random_between(2, COUNT_OF(r.palette))
-                                  : ONE_OF(int64_t, 2, 3, 8, 16, 17, 64, 256, 1000, 1024, 4096);
+    r.period = what == FEW_VALUES || what == CLUSTERS
+                   ? random_between(2, COUNT_OF(r.palette))
+                   : ONE_OF(int64_t, 2, 3, 8, 16, 17, 64, 256, 1000, 1024, 4096);
     r.width =
         at_most(what == NARROW ? up_to(700) : ONE_OF(uint64_t, r.last, count, count / 4), r.last);
     r.start = one_in(3) ? (r.last - r.width) / 2 : up_to(r.last - r.width);
@@ -90,6 +91,10 @@ static uint64_t ordinal_at(const recipe *r, int64_t at) {
     case CONSTANT: return r->palette[0];
     case FEW_VALUES: return r->palette[random_below(r->period)];
     case NARROW: return r->start + up_to(r->width);
+    case CLUSTERS: {
+        const uint64_t centre = r->palette[random_below(r->period)];
+        return at_most(centre ^ (up_to(r->last) >> random_below(8 * size_of(r->dtype))), r->last);
+    }
     case NEAR_ZERO: return one_in(4) ? up_to(r->last) : r->last / 2 + up_to(1);
     case EXTREMES:
     case SPECIAL: return extreme_ordinal(r->last);

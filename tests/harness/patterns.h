@@ -11,7 +11,8 @@ typedef enum pattern {
     DESCENDING,
     CONSTANT,
     FEW_VALUES,
-    NARROW, /* some hundreds of neighbours */
+    NARROW,   /* some hundreds of neighbours */
+    CLUSTERS, /* round a few values, at distances of every scale */
     PERIODIC,
     NEAR_ZERO, /* mostly zeros, of both signs */
     EXTREMES,  /* the ends of the range, infinities, zeros and subnormals */

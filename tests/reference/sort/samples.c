@@ -23,6 +23,10 @@ void mode_samples(ow_dtype dtype) { each_slicing(dtype, try_any_mode); }
 
 void topk_samples(ow_dtype dtype) {
     each_slicing(dtype, try_any_k);
+    for (int i = 0; i < rounds(12); i++) { /* up to a third is found without a full sort */
+        const int64_t length = random_between(63, 400);
+        try_topk(any_array(dtype, OW_INTS(2, length)), length / 3 + i % 2, 1, one_in(2), true);
+    }
     for (int64_t k = -1; k <= 6; k++)
         try_topk(any_array(dtype, OW_INTS(2, 5)), k, 1, one_in(2), true);
     try_topk(any_array(dtype, OW_INTS(2, 0)), 1, 1, true, true);
