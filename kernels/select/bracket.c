@@ -10,7 +10,12 @@ typedef struct comparison {
     uint64_t is_inside[BLOCK_WORDS];
 } comparison;
 
-/* Meanwhile it fetches as many keys' worth of `ahead`. */
+/* Both passes over a block fetch half of the next, so that memory is never idle. */
+OWK_INLINE void fetch_half(const char *half, int64_t key) {
+    for (int64_t line = 0; line < OWK_WIDTH; line += 2)
+        __builtin_prefetch(half + (key * OWK_WIDTH + line * 64) / 2, 0, 2);
+}
+
 static void compare(const owk_key *keys, int64_t count, owk_key low, owk_key high,
                     const char *ahead, comparison *result) {
     result->below_low = result->above_low = result->above_high = 0;
@@ -20,8 +25,7 @@ static void compare(const owk_key *keys, int64_t count, owk_key low, owk_key hig
             owk_min(count, i + (int64_t)COUNT_RUN * KEY_LANES / KEY_PADDING * KEY_PADDING);
         for (; i < end; i += KEY_PADDING) {
             uint64_t bits = 0;
-            for (int64_t line = 0; line < OWK_WIDTH; line++)
-                __builtin_prefetch(ahead + i * OWK_WIDTH + line * 64, 0, 2);
+            fetch_half(ahead, i);
             for (int64_t group = 0; group < KEY_PADDING; group += VEC_BYTES) {
                 vec_u8 is_inside[OWK_WIDTH];
                 for (int64_t v = 0; v < OWK_WIDTH; v++) {
@@ -44,9 +48,11 @@ static void compare(const owk_key *keys, int64_t count, owk_key low, owk_key hig
 
 /* Copies four keys at a time whether or not there are so many, which keeps the branch predictable;
  * the surplus is overwritten. */
-static int64_t copy_marked(const owk_key *keys, int64_t count, const uint64_t *marks, owk_key *to) {
+static int64_t copy_marked(const owk_key *keys, int64_t count, const uint64_t *marks,
+                           const char *ahead, owk_key *to) {
     owk_key *next = to;
     for (int64_t i = 0; i < count; i += KEY_PADDING) {
+        fetch_half(ahead, i);
         uint64_t bits = marks[i / KEY_PADDING];
         owk_key *place = next;
         next += __builtin_popcountll(bits);
@@ -64,7 +70,8 @@ static void sift_block(const owk_bracket *bracket, const owk_key *keys, int64_t 
     compare(keys, count, bracket->low, bracket->high, ahead, &found);
     const bool has_inside = owk_key_distance(bracket->low, bracket->high) > 1;
     const int64_t copied =
-        has_inside ? copy_marked(keys, count, found.is_inside, inside + tally->keys[OWK_INSIDE])
+        has_inside ? copy_marked(keys, count, found.is_inside, ahead + count * OWK_WIDTH / 2,
+                                 inside + tally->keys[OWK_INSIDE])
                    : 0;
     tally->keys[OWK_BELOW] += found.below_low;
     tally->keys[OWK_AT_LOW] += padded(count) - found.above_low - found.below_low;

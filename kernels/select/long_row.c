@@ -13,6 +13,8 @@
 
 #define MARGIN_IN_DEVIATIONS 3.5
 
+enum { DRAWN_AT_ONCE = 64 }; /* so that their cache misses overlap */
+
 typedef struct long_row {
     const owk_selection *selection;
     owk_bracket bracket;
@@ -32,12 +34,19 @@ static void draw_sample(void *context, int64_t begin, int64_t end, int worker) {
     const long_row *state = context;
     const owk_source source = state->bracket.source;
     const int64_t stretch = state->bracket.length / state->sample_size;
-    for (int64_t i = begin; i < end; i++) {
-        int64_t offsets[2];
-        owk_source_offsets(&source, owk_sample_position(stretch, i, state->attempt), offsets);
-        memcpy(&state->row.keys[i], source.self + offsets[OWK_SELF], OWK_WIDTH);
-        if (source.mask)
-            state->sample_mask[i] = source.mask[offsets[OWK_MASK]];
+    for (int64_t first = begin; first < end; first += DRAWN_AT_ONCE) {
+        const int64_t count = owk_min(DRAWN_AT_ONCE, end - first);
+        int64_t offsets[DRAWN_AT_ONCE][2];
+        for (int64_t i = 0; i < count; i++) {
+            owk_source_offsets(&source, owk_sample_position(stretch, first + i, state->attempt),
+                               offsets[i]);
+            __builtin_prefetch(source.self + offsets[i][OWK_SELF]);
+        }
+        for (int64_t i = 0; i < count; i++) {
+            memcpy(&state->row.keys[first + i], source.self + offsets[i][OWK_SELF], OWK_WIDTH);
+            if (source.mask)
+                state->sample_mask[first + i] = source.mask[offsets[i][OWK_MASK]];
+        }
     }
 }
 

@@ -78,6 +78,7 @@ void owk_pick_by_network(const owk_tile *tile, const owk_tile_picks *picks) {
         for (int64_t v = 0; v < OWK_WIDTH; v++) {
             const int64_t lane = group + v * KEY_LANES;
             vec_key sorted[32], keys, ordinals;
+            look_ahead(tile, group, v * length / OWK_WIDTH, (v + 1) * length / OWK_WIDTH);
             sort(tile->keys + lane, pitch, length, sorted);
             if (common_rank >= 0)
                 keys = read_common_rank(sorted, common_rank, &ordinals);

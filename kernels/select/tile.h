@@ -11,7 +11,20 @@ typedef struct owk_tile {
     const owk_key *keys;
     int64_t pitch, length;
     int64_t width; /* slices, a multiple of GROUP_LANES */
+    /* The next tile's input, or NULL: a group's part is `length` runs of GROUP_LANES elements. */
+    const char *ahead;
+    int64_t ahead_run_stride, ahead_lane_stride;
 } owk_tile;
+
+/* Fetches runs [begin, end) of a group's part of the next tile, while this one hides the wait.
+ * Only the networks gain by it: longer slices have more runs than a cache set has ways. */
+OWK_INLINE void look_ahead(const owk_tile *tile, int64_t group, int64_t begin, int64_t end) {
+    for (int64_t run = begin; tile->ahead && run < end; run++)
+        for (int64_t line = 0; line < (int64_t)GROUP_LANES * OWK_WIDTH; line += 64)
+            __builtin_prefetch(tile->ahead + group * tile->ahead_lane_stride +
+                                   run * tile->ahead_run_stride + line,
+                               0, 2);
+}
 
 /* For each slice, the rank wanted, and then the key at that rank and its position. */
 typedef struct owk_tile_picks {

@@ -219,11 +219,27 @@ static void write_picks(const tile_job *job, workspace *space, int64_t first, in
     }
 }
 
+static void aim_ahead(const tile_job *job, int64_t next, owk_tile *tile) {
+    const owk_slices *slices = &job->selection->slices;
+    const int64_t along = slices->along.strides[0][OWK_SELF],
+                  across = slices->across.strides[0][OWK_SELF];
+    const bool is_packed = along == OWK_WIDTH && across == slices->length * OWK_WIDTH;
+    if (next >= slices->count || (across != OWK_WIDTH && !is_packed))
+        return;
+    owk_cursor at;
+    owk_cursor_seek(&at, &slices->across, next);
+    if (owk_cursor_run(&at, &slices->across) >= tile->width)
+        tile->ahead = slices->data[OWK_SELF] + at.offsets[OWK_SELF];
+    tile->ahead_run_stride = is_packed ? (int64_t)GROUP_LANES * OWK_WIDTH : along;
+    tile->ahead_lane_stride = across;
+}
+
 static void select_in_tile(const tile_job *job, workspace *space, int64_t first) {
     const owk_selection *selection = job->selection;
     const int64_t length = selection->slices.length;
     load_tile(job, space, first);
-    const owk_tile tile = {space->keys, job->pitch, length, space->width};
+    owk_tile tile = {space->keys, job->pitch, length, .width = space->width};
+    aim_ahead(job, first + space->count, &tile);
     for (int64_t pick = 0; pick < selection->pick_count; pick++) {
         owk_tile_picks picks = {space->ranks, space->positions, space->picked, -1};
         if (space->has_missing && selection->rule != OWK_RANK_GIVEN)
@@ -237,6 +253,7 @@ static void select_in_tile(const tile_job *job, workspace *space, int64_t first)
         else
             owk_pick_by_planes(&tile, &picks);
         write_picks(job, space, first, pick);
+        tile.ahead = NULL;
     }
 }
 

@@ -9,7 +9,7 @@
 #include "kernels/select/row.h"
 #include "kernels/sort/cpu.h"
 
-enum { DEEPEST_GROUP = 256, MOST_MINIMA = 1 << 30 /* that a row can hold */ };
+enum { BYTES_AHEAD = 2048, DEEPEST_GROUP = 256, MOST_MINIMA = 1 << 30 /* that a row can hold */ };
 
 typedef struct prefix_job {
     const owk_sorting *sorting;
@@ -57,6 +57,7 @@ OWK_INLINE vec_key least_of_descending_floats(group some) {
 #pragma GCC unroll 4
     for (int64_t at = 0; at < some.length; at += KEY_LANES) {
         const vec_key bits = keys_load(some.elements + at * OWK_WIDTH);
+        __builtin_prefetch(some.elements + at * OWK_WIDTH + BYTES_AHEAD);
         greatest = keys_max(greatest, keys_with_raw_nans(OWK_KIND_FLOAT, bits));
         largest = keys_max(largest, bits & OWK_TOP_KEY);
     }
