@@ -43,6 +43,12 @@ bool owk_is_contiguous(const owk_geometry *geometry) {
     return is_in_order || expected == 0;
 }
 
+/* Of two with one stride, which overlap, PyTorch puts the longer outside. */
+static bool is_slower(const owk_geometry *model, int dim, int other) {
+    const int64_t stride = owk_abs(model->strides[dim]), step = owk_abs(model->strides[other]);
+    return stride != step ? stride > step : model->shape[dim] > model->shape[other];
+}
+
 /* Sorts dimensions from the slowest in memory to the fastest. Those that say nothing of the order,
  * being broadcast or of size 1, stay where they are. */
 static void order_like(const owk_geometry *model, int *order) {
@@ -53,9 +59,7 @@ static void order_like(const owk_geometry *model, int *order) {
     for (int i = 1; i < count; i++) {
         const int dim = places[i];
         int j = i;
-        for (;
-             j > 0 && owk_abs(model->strides[order[places[j - 1]]]) < owk_abs(model->strides[dim]);
-             j--)
+        for (; j > 0 && is_slower(model, dim, order[places[j - 1]]); j--)
             order[places[j]] = order[places[j - 1]];
         order[places[j]] = dim;
     }

@@ -109,6 +109,12 @@ static bool has_order(const array *model, int64_t dim) {
     return model->shape[dim] > 1 && model->strides[dim] != 0;
 }
 
+static bool belongs_inside(const array *model, int64_t dim, int64_t other) {
+    if (llabs(model->strides[dim]) == llabs(model->strides[other]))
+        return model->shape[dim] < model->shape[other];
+    return llabs(model->strides[dim]) < llabs(model->strides[other]);
+}
+
 /* A bubble sort by falling stride, over the dimensions that have an order in memory. */
 static void order_as_in(const array *model, int64_t *order) {
     for (int pass = 0; pass < model->ndim; pass++) {
@@ -116,8 +122,7 @@ static void order_as_in(const array *model, int64_t *order) {
             if (!has_order(model, i))
                 continue;
             const int64_t dim = order[i];
-            if (previous >= 0 &&
-                llabs(model->strides[order[previous]]) < llabs(model->strides[dim])) {
+            if (previous >= 0 && belongs_inside(model, order[previous], dim)) {
                 order[i] = order[previous];
                 order[previous] = dim;
             }
