@@ -1,5 +1,6 @@
 # The Python package. It is also laid out in the build folder, so that PYTHONPATH=BUILD/python
 # finds it with nothing installed.
+python_headers = python.dependency(include_type: 'system').partial_dependency(compile_args: true)
 extension_lib = static_library(
   'extension',
   'extension/arena.c',
@@ -14,34 +15,14 @@ extension_lib = static_library(
   'extension/results.c',
   'extension/tensor.c',
   generated['public_header'],
-  dependencies: python.dependency().partial_dependency(compile_args: true, includes: true).as_system(),
+  dependencies: python_headers,
   include_directories: internal_include,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
 
-# The library is linked in and hidden, so that it cannot clash with another copy in the process.
-extension_options = {
-  'name_prefix': '',
-  'name_suffix': 'abi3.so',
-  'link_args': [
-    '-Wl,--gc-sections',
-    '-Wl,--version-script=' + meson.current_source_dir() / 'extension/exports.map',
-  ],
-  'dependencies': system_deps,
-}
-package_files = [
-  '__init__.py',
-  '_conversions.py',
-  '_core.pyi',
-  '_operators.py',
-  '_registry.py',
-  '_tensor.py',
-  '_types.pyi',
-  'cuda.py',
-  'errors.py',
-  'py.typed',
-]
+extension_naming = {'name_prefix': '', 'name_suffix': 'abi3.so'}
+extension_exports = meson.current_source_dir() / 'extension/exports.map'
 subdir('opweave')
 
 # opweave-gen, with what it must know of the built-in kernels.

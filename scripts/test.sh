@@ -5,7 +5,10 @@ source "$(dirname "$0")/common.sh"
 step_generator() { pytest -q tests/codegen; }
 
 step_native() {
-    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled -Dshim=true
+    need_apt python3-dev
+    need_python numpy
+    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled -Dshim=true \
+        -Dpython=true
     build native
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
 }
@@ -23,6 +26,13 @@ step_sanitized() {
 
 step_builds() { pytest -q tests/build; }
 
+# The sdist is made of the files that git has committed.
+step_package() {
+    need_apt git python3-dev
+    need_python packaging
+    pytest -q tests/python/install
+}
+
 # On AArch64 the native step has run the NEON kernels already.
 step_neon() {
     [[ $(uname -m) == x86_64 ]] || return 0
@@ -35,4 +45,4 @@ step_neon() {
 }
 
 need_test_tools
-run_steps "generator native builds sanitized neon" "$@"
+run_steps "generator native builds package sanitized neon" "$@"

@@ -70,3 +70,6 @@ endif
 
 subdir('vec')
 subdir('shim')
+if get_option('python')
+  subdir('python')
+endif

@@ -114,14 +114,18 @@ static owp_outcome from_plain_number(PyObject *object, ow_type type, ow_value *v
     return OWP_DONE;
 }
 
-/* Arrays convert to numbers too, but they can be indexed, which NumPy's scalars cannot. */
+/* Arrays convert to numbers, and NumPy's scalars have buffers, but no object is taken for both.
+ * The test for a length settles nearly every array without a look-up by name. */
 static bool looks_like_a_number(PyObject *object) {
-    return PyNumber_Check(object) && !PySequence_Check(object) && !owp_is_tensor(object);
+    if (PyType_GetSlot(Py_TYPE(object), Py_mp_length) || !PyNumber_Check(object))
+        return false;
+    return PyFloat_Check(object) || PyLong_Check(object) ||
+           !PyObject_HasAttrString(object, "__dlpack__");
 }
 
 static owp_outcome to_number(PyObject *object, ow_type type, ow_value *value) {
     owp_outcome outcome = from_plain_number(object, type, value);
-    if (outcome != OWP_MISMATCH || !looks_like_a_number(object))
+    if (outcome != OWP_MISMATCH || PyBool_Check(object) || !looks_like_a_number(object))
         return outcome;
     PyObject *plain;
     outcome = ask(plain_number, object, &plain);

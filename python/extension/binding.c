@@ -2,10 +2,16 @@
 #include "core.h"
 
 /* The caller's outputs bind as one more parameter. */
-static const ow_parameter one_output = {
-    .name = "out", .type = OW_TYPE_TENSOR, .is_optional = true, .is_keyword_only = true};
-static const ow_parameter several_outputs = {
-    .name = "out", .type = OW_TYPE_TENSORS, .is_optional = true, .is_keyword_only = true};
+static const ow_parameter one_output = {.name = "out",
+                                        .type = OW_TYPE_TENSOR,
+                                        .is_optional = true,
+                                        .is_keyword_only = true,
+                                        .is_written = true};
+static const ow_parameter several_outputs = {.name = "out",
+                                             .type = OW_TYPE_TENSORS,
+                                             .is_optional = true,
+                                             .is_keyword_only = true,
+                                             .is_written = true};
 
 static bool is_out(const ow_parameter *info) {
     return info == &one_output || info == &several_outputs;

@@ -13,24 +13,31 @@ typedef struct function {
 
 static PyObject *overloads_by_name; /* capsules, for opweave.call */
 
-static PyObject *holder_of(const ow_tensor *tensor, PyObject *object) {
-    return object && owp_is_tensor(object) && owp_handle(object) == tensor ? object : NULL;
+static bool holds(PyObject *object, const ow_tensor *tensor) {
+    return owp_is_tensor(object) && owp_handle(object) == tensor;
 }
 
-/* The argument or output that a result is, if the caller gave it as an opweave.Tensor. */
+/* The opweave.Tensor with that handle, in an argument that is one or a list of them; or NULL. */
+static PyObject *find_holder(PyObject *argument, const ow_tensor *tensor) {
+    const bool is_list = PyList_Check(argument);
+    if (!is_list && !PyTuple_Check(argument))
+        return holds(argument, tensor) ? argument : NULL;
+    const Py_ssize_t size = is_list ? PyList_Size(argument) : PyTuple_Size(argument);
+    for (Py_ssize_t i = 0; i < size; i++) {
+        PyObject *item = is_list ? PyList_GetItem(argument, i) : PyTuple_GetItem(argument, i);
+        if (holds(item, tensor))
+            return item;
+    }
+    return NULL;
+}
+
+/* The written argument or the output that a result is, if the caller gave it as a Tensor. */
 static PyObject *given_tensor(const owp_overload *overload, const owp_binding *binding,
                               const ow_tensor *tensor) {
     PyObject *found = NULL;
-    for (size_t i = 0; i < overload->parameter_count && !found; i++) {
-        PyObject *object = binding->objects[i];
-        found = holder_of(tensor, object);
-        if (found || !object || overload->parameters[i].info->type != OW_TYPE_TENSORS)
-            continue;
-        const bool is_list = PyList_Check(object);
-        const Py_ssize_t size = object == Py_None ? 0 : PySequence_Size(object);
-        for (Py_ssize_t j = 0; j < size && !found; j++)
-            found = holder_of(tensor, (is_list ? PyList_GetItem : PyTuple_GetItem)(object, j));
-    }
+    for (size_t i = 0; i < overload->parameter_count && !found; i++)
+        if (binding->objects[i] && overload->parameters[i].info->is_written)
+            found = find_holder(binding->objects[i], tensor);
     return found;
 }
 

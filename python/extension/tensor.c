@@ -150,13 +150,22 @@ static PyObject *delegate(const char *name, PyObject *args) {
     return result;
 }
 
-static PyObject *repr(PyObject *self) {
-    enum { SHOWN_WHOLE = 200, EDGE = 3 };
-    const ow_tensor *tensor = owp_handle(self);
+static PyObject *elements_to_show(const ow_tensor *tensor) {
+    enum { MOST_SHOWN_WHOLE = 200, MOST_SHOWN = 2000, EDGE = 3, BOTH_EDGES = 2 * EDGE };
+    const ow_ints shape = ow_tensor_shape(tensor);
     const int64_t count = ow_tensor_numel(tensor);
-    int64_t index[OW_MAX_DIMS];
-    PyObject *shown =
-        count ? nest(tensor, index, 0, count > SHOWN_WHOLE ? EDGE : 0) : PyList_New(0);
+    if (count == 0)
+        return PyList_New(0);
+    int64_t index[OW_MAX_DIMS], at_edges = 1;
+    for (size_t d = 0; d < shape.size; d++)
+        at_edges *= shape.data[d] < BOTH_EDGES ? shape.data[d] : BOTH_EDGES;
+    if (at_edges > MOST_SHOWN)
+        return Py_NewRef(Py_Ellipsis);
+    return nest(tensor, index, 0, count > MOST_SHOWN_WHOLE ? EDGE : 0);
+}
+
+static PyObject *repr(PyObject *self) {
+    PyObject *shown = elements_to_show(owp_handle(self));
     return shown ? delegate("describe", Py_BuildValue("ON", self, shown)) : NULL;
 }
 

@@ -46,17 +46,20 @@ def _docstring(overload: _Overload) -> str:
 
 
 @functools.cache
-def _result_class(name: str, result_names: tuple[str, ...]) -> type:
+def _result_class(name: str, result_names: tuple[str, ...]) -> Any:
     if len(result_names) < 2:
         return tuple
     fields = [
         field if field[:1].isalpha() and not keyword.iskeyword(field) else f"result{place}"
         for place, field in enumerate(result_names)
     ]
-    made = namedtuple(name, fields, module="opweave")  # type: ignore[misc]
-    # Pickle would look the class up by its name, and find the function.
-    made.__reduce__ = lambda self: (_results, (name, result_names, *self))  # type: ignore[method-assign]
-    return made
+
+    def reduce(self: tuple[object, ...]) -> tuple[object, ...]:
+        """Pickle would look the class up by its name, and find the function."""
+        return _results, (name, result_names, *self)
+
+    members = {"__slots__": (), "__module__": "opweave", "__reduce__": reduce}
+    return type(name, (namedtuple(name, fields),), members)
 
 
 def _results(name: str, result_names: tuple[str, ...], *results: object) -> object:

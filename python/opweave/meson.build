@@ -1,3 +1,15 @@
+package_files = files(
+  '__init__.py',
+  '_conversions.py',
+  '_core.pyi',
+  '_operators.py',
+  '_registry.py',
+  '_tensor.py',
+  '_types.pyi',
+  'cuda.py',
+  'errors.py',
+  'py.typed',
+)
 python.install_sources(package_files, subdir: 'opweave')
 package_options = {
   'install': true,
@@ -6,10 +18,13 @@ package_options = {
 }
 
 python_package = [
+  # The library is linked in and hidden, so that it cannot clash with another copy in the process.
   shared_module(
     '_core',
     link_whole: [extension_lib, runtime_lib, operator_libs],
-    kwargs: extension_options + package_options,
+    link_args: ['-Wl,--gc-sections', '-Wl,--version-script=' + extension_exports],
+    dependencies: system_deps,
+    kwargs: extension_naming + package_options,
   ),
   custom_target(
     output: '_operators.pyi',
@@ -19,7 +34,7 @@ python_package = [
     kwargs: package_options,
   ),
 ]
-foreach name : package_files
-  python_package += fs.copyfile(name)
+foreach file : package_files
+  python_package += fs.copyfile(file)
 endforeach
 alias_target('python-package', python_package)

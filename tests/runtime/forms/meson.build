@@ -17,10 +17,10 @@ foreach isa : isa_args.keys()
   )
 endforeach
 
+forms_shape_rules = files('kernels/probe/arguments.c', 'kernels/probe/results.c')
 forms_tests = executable(
   'forms-tests',
-  'kernels/probe/arguments.c',
-  'kernels/probe/results.c',
+  forms_shape_rules,
   'test_arguments.c',
   'test_results.c',
   forms_generated,

@@ -9,6 +9,7 @@
 #include "shim_device.h"
 
 #pragma GCC visibility push(default)
+extern "C" {
 
 enum cudaError_t : uint16_t {
     cudaSuccess = 0,
@@ -103,6 +104,8 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyK
                             cudaStream_t stream);
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t size, cudaStream_t stream);
+
+} // extern "C"
 
 /* Launches */
 

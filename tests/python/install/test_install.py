@@ -1,0 +1,112 @@
+"""Builds the sdist, a wheel from that, and installs the wheel far from the checkout."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import venv
+import zipfile
+from pathlib import Path
+
+import jinja2
+import markupsafe
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[3]
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+OFFLINE = ["--no-deps", "--no-index"]
+
+
+def run(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.run(
+        command,
+        cwd=cwd,
+        env=environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
+def succeed(*command, cwd):
+    finished = run(*command, cwd=cwd)
+    assert finished.returncode == 0, finished.stdout
+    return finished.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    backend = f"import mesonpy; mesonpy.build_sdist({str(folder)!r})"
+    succeed(sys.executable, "-c", backend, cwd=ROOT)
+    (sdist,) = folder.glob("*.tar.gz")
+    options = ["--no-build-isolation", "--config-settings=setup-args=-Dcuda=disabled"]
+    succeed(*PIP, "wheel", *OFFLINE, *options, sdist, cwd=folder)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def programs(wheel):
+    """The bin folder of an environment that has only the wheel and its two dependencies."""
+    home = wheel.parent / "environment"
+    venv.create(home, symlinks=True)
+    succeed(*PIP, "--python", home / "bin/python", "install", *OFFLINE, wheel, cwd=home)
+    (packages,) = home.glob("lib/python*/site-packages")
+    for module in (jinja2, markupsafe, yaml):
+        (packages / module.__name__).symlink_to(Path(module.__file__).parent)
+    return home / "bin"
+
+
+def test_the_wheel_holds_the_two_packages_on_the_stable_abi(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
+    assert "-abi3-" in wheel.name
+    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {
+        "opweave",
+        "opweave_gen",
+    }
+    sources = {f"opweave/{path.name}" for path in (ROOT / "python/opweave").glob("*.py*")}
+    assert sources | {"opweave/py.typed", "opweave/_operators.pyi"} <= set(names)
+
+
+def test_the_package_runs_with_no_array_library(programs, tmp_path):
+    program = """
+        import array, importlib.metadata, importlib.util, opweave
+        assert not importlib.util.find_spec("numpy")
+        assert opweave.__version__ == importlib.metadata.version("opweave")
+        rows = opweave.view(array.array("f", [3, 1, 2, 9, 7, 8]), [2, 3])
+        print(opweave.median(rows, dim=1).values.tolist())
+    """
+    printed = succeed(programs / "python", "-c", textwrap.dedent(program), cwd=tmp_path)
+    assert printed == "[2.0, 8.0]\n"
+
+
+def test_the_generator_knows_the_built_in_kernels(programs, tmp_path):
+    registry = tmp_path / "ops.yaml"
+    registry.write_bytes((ROOT / "ops.yaml").read_bytes())
+    succeed(programs / "opweave-gen", "generate", "ops.yaml", "--output", "out", cwd=tmp_path)
+    assert "ow_median_dim(" in (tmp_path / "out/opweave_ops.h").read_text()
+
+    registry.write_text("- func: f(Tensor self) -> Tensor\n  kernel: select/median\n  cpu: [all]\n")
+    refusal = run(programs / "opweave-gen", "check", "ops.yaml", cwd=tmp_path)
+    assert refusal.returncode == 1
+    assert refusal.stdout.startswith("ops.yaml:3:9: error: kernel 'select/median' cannot serve")
+
+
+def test_a_type_checker_follows_the_stubs(programs, tmp_path):
+    program = """
+        import opweave
+
+        x = opweave.from_dlpack(b"abc")
+        whole: opweave.Tensor = opweave.median(x)
+        shape: tuple[int, ...] = opweave.median(x, dim=0, out=(x, x)).indices.shape
+        opweave.pad(opweave._to_copy(x, dtype="int8"), [1, 1], value=2)
+        opweave.median(x).values  # type: ignore[attr-defined]
+        opweave.kthvalue(x, "first")  # type: ignore[arg-type]
+        opweave.medain  # type: ignore[attr-defined]
+    """
+    (tmp_path / "use.py").write_text(textwrap.dedent(program))
+    mypy = [sys.executable, "-m", "mypy", "--strict", f"--python-executable={programs}/python"]
+    assert "no issues" in succeed(*mypy, "--no-silence-site-packages", "use.py", cwd=tmp_path)

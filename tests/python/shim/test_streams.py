@@ -1,0 +1,113 @@
+"""DLPack's stream rules, on the shim: it runs queued work as late as CUDA allows, so a missing
+order between two streams shows as stale data."""
+
+import ctypes
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_size_t, c_void_p
+
+import numpy as np
+import opweave
+import producers
+import pytest
+from opweave.errors import DeviceError, ExchangeError
+from producers import CUDA, LegacyProducer, Producer, TableProducer
+
+cuda = ctypes.CDLL(opweave._core.__file__)
+NON_BLOCKING = 1
+TO_DEVICE, TO_HOST = 0, 1
+
+
+def new_stream():
+    stream = c_void_p()
+    assert cuda.cudaStreamCreateWithFlags(ctypes.byref(stream), NON_BLOCKING) == 0
+    return stream.value
+
+
+def queue_copy(to, source, count, direction, stream):
+    arguments = c_void_p(to), c_void_p(source), c_size_t(4 * count)
+    assert cuda.cudaMemcpyAsync(*arguments, direction, c_void_p(stream)) == 0
+
+
+def read_on(stream, address, count):
+    host = np.zeros(count, np.int32)
+    queue_copy(host.ctypes.data, address, count, TO_HOST, stream)
+    assert cuda.cudaStreamSynchronize(c_void_p(stream)) == 0
+    return host.tolist()
+
+
+def on_card(elements, device="cuda"):
+    tensor = opweave._to_copy(np.array(elements, np.int32), device=device)
+    opweave.cuda.synchronize(device)
+    return tensor
+
+
+def address_of(tensor, **options):
+    return producers.read(tensor.__dlpack__(**options)).tensor.data
+
+
+def lent(kind, tensor):
+    producer = kind([], shape=tensor.shape, data=address_of(tensor), device_type=CUDA)
+    producer.owner = tensor
+    return producer
+
+
+def test_a_tensor_on_a_card():
+    x = on_card([3, 1, 2], "cuda:1")
+    assert opweave.cuda.device_count() == 2
+    assert (x.device, x.__dlpack_device__(), x.tolist()) == ("cuda:1", (CUDA, 1), [3, 1, 2])
+    assert repr(opweave.median(x)) == "opweave.Tensor(2, dtype='int32', device='cuda:1')"
+    assert repr(pickle.loads(pickle.dumps(x))) == repr(x)
+    assert np.from_dlpack(x, device="cpu").tolist() == [3, 1, 2]
+    with pytest.raises(BufferError, match="another device"):
+        np.from_dlpack(x, device="cpu", copy=False)
+    with pytest.raises(ExchangeError, match="NumPy cannot read a tensor on cuda:1"):
+        np.asarray(x)
+    with pytest.raises(DeviceError, match=r"out.* is on cpu"):
+        opweave.median(x, out=np.zeros((), np.int32))
+
+
+def test_the_current_stream_belongs_to_a_block_a_card_and_a_thread():
+    stream = new_stream()
+    with opweave.cuda.stream(stream), ThreadPoolExecutor(1) as pool:
+        assert opweave.cuda.current_stream() == stream
+        assert opweave.cuda.current_stream("cuda:1") == 0
+        assert pool.submit(opweave.cuda.current_stream).result() == 0
+    assert opweave.cuda.current_stream() == 0
+    with pytest.raises(TypeError, match="is no stream"), opweave.cuda.stream("fast"):
+        pass
+
+
+@pytest.mark.parametrize("consumer", ["another", None, 1, -1])
+def test_export_makes_the_consumer_wait_unless_told_not_to(consumer):
+    source, target = on_card([1, 2]), on_card([0, 0])
+    reader = new_stream() if consumer in ("another", -1) else None
+    with opweave.cuda.stream(new_stream()):
+        opweave.copy_(target, source)
+        address = address_of(target, stream=reader if consumer == "another" else consumer)
+        assert read_on(reader, address, 2) == ([0, 0] if consumer == -1 else [1, 2])
+        opweave.cuda.synchronize()
+
+
+@pytest.mark.parametrize("stream", [0, -2])
+def test_export_refuses_what_is_no_stream(stream):
+    with pytest.raises(ValueError, match="stream must be None, -1, 1, 2 or a CUDA stream"):
+        on_card([1]).__dlpack__(stream=stream)
+
+
+@pytest.mark.parametrize("kind", [Producer, LegacyProducer])
+def test_import_tells_the_producer_the_current_stream(kind):
+    producer, stream = lent(kind, on_card([5, 7, 6])), new_stream()
+    assert opweave.median(producer).item() == 6
+    with opweave.cuda.stream(stream):
+        assert opweave.median(producer).item() == 6
+    assert [request["stream"] for request in producer.requests] == [1, stream]
+
+
+def test_a_producer_with_a_table_is_ordered_before_and_after_the_call(monkeypatch):
+    source, target = (lent(TableProducer, on_card([0, 0])) for _ in range(2))
+    monkeypatch.setattr(TableProducer, "stream", new_stream())
+    host = np.array([8, 9], np.int32)
+    queue_copy(source.tensor.data, host.ctypes.data, 2, TO_DEVICE, TableProducer.stream)
+    opweave.clone(source, out=target)
+    assert read_on(TableProducer.stream, target.tensor.data, 2) == [8, 9]
