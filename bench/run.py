@@ -1,4 +1,4 @@
-"""Times Opweave beside the fastest peer that gives the same outputs. docs/speed.md has the method."""
+"""Times Opweave beside the fastest peer that gives the same outputs; see docs/speed.md."""
 
 import argparse
 import math
@@ -47,9 +47,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def is_wanted(workload: Workload, options: argparse.Namespace) -> bool:
-    """A word must start one of the label's, so that float16 does not pick bfloat16."""
+    """Words match whole, so that float16 does not pick bfloat16."""
     return opweave.supports(workload.operator, workload.dtype, options.device) and all(
-        re.search(rf"(?<![a-z0-9]){re.escape(word)}", workload.label, re.IGNORECASE)
+        re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", workload.label, re.IGNORECASE)
         for word in options.words
     )
 
