@@ -45,9 +45,9 @@ def draw(rows: Sequence[Row], hardware: str, path: Path) -> None:
             axes.annotate(times, (1, 0.5), (6, 0), xycoords=label, **faint)
         top += len(group) + _GAP
 
-    heading = "Times faster than the best of PyTorch, NumPy and ONNX Runtime"
+    heading = "Opweave's speed-up over the fastest of PyTorch, NumPy and ONNX Runtime"
     page.text(0.02, 1 - 0.34 / height, heading, size=13, weight="bold", color=_INK)
-    page.text(0.02, 1 - 0.6 / height, f"Same data, same threads: {hardware}", size=9, color=_FAINT)
+    page.text(0.02, 1 - 0.6 / height, hardware, size=9, color=_FAINT)
     keys = [Patch(color=colour, label=dtype) for dtype, colour in _COLOURS.items()]
     page.legend(handles=keys, loc="lower right", frameon=False, ncols=2, fontsize=9.5)
     with matplotlib.rc_context({"svg.hashsalt": "opweave"}):  # the same figures, the same file

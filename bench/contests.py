@@ -21,6 +21,7 @@ class Contest:
     peers: dict[str, Call]  # the likely fastest first, so that a hopeless one is run only once
     index_dim: int | None = None  # where the second result holds indices into the input
     tolerance: float = 0
+    calls: int = 1  # how many one run makes
     also_read: list[torch.Tensor] = field(default_factory=list)
 
 

@@ -92,7 +92,8 @@ class Stopwatch:
         moved = sum(tensor.nbytes for tensor in (x, *contest.also_read, *ours))
         del ours
         floor = moved / bandwidth if workload.has_floor else None
-        return Row(workload, peer, peer_seconds, self.best(contest.ours), floor)
+        seconds = self.best(contest.ours)
+        return Row(workload, peer, peer_seconds / contest.calls, seconds / contest.calls, floor)
 
 
 def _settle() -> None:

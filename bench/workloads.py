@@ -6,6 +6,7 @@ from functools import partial
 
 import contests
 import data
+import from_c
 import torch
 from contests import Contest
 
@@ -175,6 +176,12 @@ def table() -> Iterator[Workload]:
     yield from _products()
     yield Workload("view", "view of 4, from Python", (4,), contests.small_view, has_floor=False)
     yield Workload("add.Tensor", "add of 4, from Python", (4,), contests.small_add, has_floor=False)
+    if from_c.is_possible():
+        for operator, name, bar in (("view", "view", 2.5), ("add.Tensor", "add", 6)):
+            contest = partial(from_c.contest, name=name)
+            yield Workload(
+                operator, f"{name} of 4, from C", (4,), contest, bar=bar, has_floor=False
+            )
 
 
 def cuda_table() -> Iterator[Workload]:

@@ -1,0 +1,45 @@
+"""The cost of one call from C, beside libtorch's. It needs the build that `opweave` is from."""
+
+import ctypes
+import functools
+import subprocess
+from pathlib import Path
+
+import opweave
+import torch
+from contests import Contest
+
+_CALLS = 10_000
+_SOURCE = Path(__file__).resolve().with_suffix(".cpp")
+_BUILD = Path(opweave.__file__).parents[2]
+_LIBRARY = _BUILD / "libopweave.so"
+
+
+def is_possible() -> bool:
+    return _LIBRARY.exists()
+
+
+@functools.cache
+def _load() -> ctypes.CDLL:
+    output, peer = _BUILD / "from_c.so", Path(torch.__file__).parent
+    includes = [_SOURCE.parents[1] / "runtime/include", _BUILD / "generated", peer / "include"]
+    command = [
+        *("c++", "-std=c++20", "-O2", "-shared", "-fPIC", _SOURCE, "-o", output),
+        *(f"-I{folder}" for folder in includes),
+        *(["-DHAS_ADD"] if "add.Tensor" in opweave.schemas() else []),
+        *(_LIBRARY, peer / "lib/libtorch_cpu.so", peer / "lib/libc10.so", f"-Wl,-rpath,{_BUILD}"),
+    ]
+    subprocess.run(list(map(str, command)), check=True)
+    return ctypes.CDLL(str(output))
+
+
+def contest(x: torch.Tensor, name: str) -> Contest:
+    def repeat(library: str) -> torch.Tensor:
+        result = torch.empty_like(x)
+        addresses = (ctypes.c_void_p(tensor.data_ptr()) for tensor in (x, result))
+        if status := _load()[f"{library}_{name}"](_CALLS, *addresses):
+            raise opweave.Error(f"{name} failed from C with status {status}")
+        return result
+
+    peer = functools.partial(repeat, "libtorch")
+    return Contest(functools.partial(repeat, "opweave"), {"libtorch": peer}, calls=_CALLS)
