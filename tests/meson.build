@@ -69,6 +69,7 @@ else
 endif
 
 subdir('vec')
+subdir('cuda')
 subdir('shim')
 if get_option('python')
   subdir('python')

@@ -44,14 +44,15 @@ shim_lib = static_library(
   kwargs: shim_options,
 )
 
-wrappers = []
-foreach name, source : seam_sources + device_sources
-  is_generated = name in output_names
-  wrappers += configure_file(
+wrappers = {'library': [], 'checks': []}
+foreach name, source : seam_sources + device_sources + cuda_check_sources
+  wrapper = configure_file(
     input: 'wrapper.cpp.in',
     output: name + '.cpp',
-    configuration: {'source': is_generated ? name : source},
+    configuration: {'source': name in output_names ? name : source},
   )
+  part = name in cuda_check_sources ? 'checks' : 'library'
+  wrappers += {part: wrappers[part] + [wrapper]}
 endforeach
 
 shim_entry_points = entry_points
@@ -67,7 +68,7 @@ endif
 
 opweave_shim = shared_library(
   'opweave-shim',
-  wrappers,
+  wrappers['library'],
   generated_headers,
   objects: runtime_lib.extract_objects(runtime_sources),
   link_whole: [scheduler, shim_lib, shim_entry_points, kernel_libs, cuda_fronts],
@@ -86,3 +87,22 @@ test(
   timeout: 1800,
   priority: 1,
 )
+
+cuda_check = executable(
+  'cuda-check-shim',
+  wrappers['checks'],
+  generated['public_header'],
+  link_with: opweave_shim,
+  cpp_args: shim_args,
+  kwargs: shim_options,
+)
+test('CUDA on the shim', cuda_check, suite: 'shim', timeout: 900)
+
+planted = executable(
+  'planted',
+  'planted.cpp',
+  link_with: [shim_lib, scheduler],
+  cpp_args: device_args,
+  kwargs: shim_options,
+)
+test('planted faults', python, args: [files('planted.py'), planted, sanitizers], suite: 'shim')
