@@ -130,21 +130,25 @@
     interpolation is 'linear', 'lower', 'higher', 'midpoint' or 'nearest'. Integers give float64.
   kernel: quantile/quantile
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: quantile.scalar(Tensor self, float q, int? dim=None, bool keepdim=False, *, str interpolation='linear') -> Tensor
   doc: The quantile at one q, along a dimension or of all the elements; NaN if there is one.
   kernel: quantile/quantile_scalar
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: nanquantile(Tensor self, Tensor q, int? dim=None, bool keepdim=False, *, str interpolation='linear') -> Tensor
   doc: The quantiles at each q of the elements that are not NaN.
   kernel: quantile/nanquantile
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: nanquantile.scalar(Tensor self, float q, int? dim=None, bool keepdim=False, *, str interpolation='linear') -> Tensor
   doc: The quantile at one q of the elements that are not NaN.
   kernel: quantile/nanquantile_scalar
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: sort(Tensor self, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
   doc: >-
@@ -152,16 +156,19 @@
     puts NaN first, and keeps equal elements in input order.
   kernel: sort/sort
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: sort.stable(Tensor self, *, bool? stable, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
   doc: The same as sort, which is stable whatever `stable` says.
   kernel: sort/sort_stable
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: argsort(Tensor self, int dim=-1, bool descending=False) -> Tensor
   doc: The indices of a stable sort along a dimension.
   kernel: sort/argsort
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: topk(Tensor self, SymInt k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)
   doc: >-
@@ -169,11 +176,13 @@
     extends the answer. They are in order whatever `sorted` says.
   kernel: sort/topk
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: mode(Tensor self, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
   doc: The smallest of the commonest values along a dimension, at its last index. NaNs are one value.
   kernel: sort/mode
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
 
 - func: searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
   doc: >-
@@ -181,3 +190,4 @@
     or after them if right is true or side is "right". The sorter holds indices that sort the sequence.
   kernel: search/searchsorted
   cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]

@@ -16,7 +16,7 @@ nvcc_args = [
   '-I' + meson.project_source_root(),
   '-I' + meson.project_source_root() / 'runtime' / 'include',
   '-I' + meson.project_build_root() / 'generated',
-  # With these, the host's half needs nothing from the C++ runtime.
+  # With these, only CUB needs anything from the C++ runtime.
   '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-rtti,-fno-threadsafe-statics',
 ]
 if get_option('werror')
@@ -48,5 +48,9 @@ cudart = cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'l
 # All is linked statically and kept hidden, so that the library loads with no CUDA installed.
 cuda_dep = declare_dependency(
   dependencies: [cudart, dependency('dl'), cc.find_library('rt')],
-  link_args: ['-Wl,--exclude-libs,libcudart_static.a'],
+  link_args: [
+    '-l:libstdc++.a', # for CUB
+    '-static-libgcc',
+    '-Wl,--exclude-libs,libcudart_static.a:libstdc++.a',
+  ],
 )

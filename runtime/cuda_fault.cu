@@ -66,7 +66,7 @@ ow_status owk_report_fault(int32_t index, ow_stream stream) {
     pthread_mutex_unlock(&lock);
     if (!fault.is_written)
         return OW_OK;
-    const ow_status status = fault.wording(fault.dtype, fault.value);
+    const ow_status status = fault.wording(fault.dtype, fault.found);
     return owk_blame("an earlier call on this stream failed",
                      owk_blame(fault.operator_name, status));
 }

@@ -4,8 +4,14 @@
 
 #include "runtime/cuda.cuh"
 
-/* Words the error on the host, with owk_fail, from the value that the kernel found. */
-using owk_fault_wording = ow_status (*)(ow_dtype dtype, ow_scalar value);
+/* The offending value, in whichever field suits it, and the bound that it broke. */
+struct owk_finding {
+    double real;
+    int64_t integer, limit;
+};
+
+/* Words the error on the host, with owk_fail. */
+using owk_fault_wording = ow_status (*)(ow_dtype dtype, owk_finding found);
 
 /* In host memory that the device can write. A kernel only passes the pointers along. */
 struct owk_fault_record {
@@ -13,7 +19,7 @@ struct owk_fault_record {
     const char *operator_name;
     owk_fault_wording wording;
     ow_dtype dtype;
-    ow_scalar value;
+    owk_finding found;
 };
 
 /* A kernel's means to report one kind of error. */
@@ -23,13 +29,13 @@ struct owk_fault {
     owk_fault_wording wording;
     ow_dtype dtype;
 
-    __device__ void raise(ow_scalar value) const {
+    __device__ void raise(owk_finding found) const {
         if (atomicCAS(&record->is_claimed, 0, 1) != 0)
             return;
         record->operator_name = operator_name;
         record->wording = wording;
         record->dtype = dtype;
-        record->value = value;
+        record->found = found;
         __threadfence_system();
         atomicExch(&record->is_written, 1);
     }

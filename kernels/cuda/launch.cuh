@@ -50,6 +50,13 @@ OWK_DEVICE int owk_thread() { return static_cast<int>(threadIdx.x); }
 OWK_DEVICE int64_t owk_grid_thread() { return int64_t{blockIdx.x} * OWK_BLOCK + threadIdx.x; }
 OWK_DEVICE int64_t owk_grid_threads() { return int64_t{gridDim.x} * OWK_BLOCK; }
 
+/* Launches a kernel with such a loop, for at least one item. */
+template <class Job>
+ow_status owk_launch_for_items(ow_device device, void (*kernel)(Job), int64_t items,
+                               const Job &job) {
+    return owk_launch(device, kernel, owk_grid_for(device, owk_ceil_div(items, OWK_BLOCK)), job);
+}
+
 /* Scratch for `count` objects. */
 template <class T> ow_status owk_scratch_for(owk_call *call, int64_t count, T **objects) {
     *objects = static_cast<T *>(owk_scratch(call, count * static_cast<int64_t>(sizeof(T))));

@@ -1,5 +1,4 @@
-/* Running sums across threads. All the threads of the warp, or of the block, call these together.
- */
+/* Running sums and maxima across a warp, all of whose lanes call these together. */
 #pragma once
 
 #include "kernels/cuda/launch.cuh"
@@ -19,4 +18,14 @@ template <class T> OWK_DEVICE T owk_sum_before_lane(T value) {
             sum += earlier;
     }
     return sum - value;
+}
+
+/* The greatest value of this lane and those before it. */
+template <class T> OWK_DEVICE T owk_max_up_to_lane(T value) {
+#pragma unroll
+    for (int distance = 1; distance < OWK_WARP; distance *= 2) {
+        const T earlier = __shfl_up_sync(OWK_ALL_LANES, value, distance);
+        value = earlier > value ? earlier : value;
+    }
+    return value;
 }

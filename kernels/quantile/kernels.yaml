@@ -4,6 +4,7 @@ uses: [select]
 sources:
   shared: [shapes.c]
   cpu: [kernels.c, cpu.c]
+  cuda: [kernels.c, cuda.cu]
 kernels:
   quantile:
     signature: (Tensor self, Tensor q, int? dim, bool keepdim, str interpolation) -> Tensor

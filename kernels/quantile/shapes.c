@@ -12,7 +12,7 @@ bool owk_find_method(const char *name, owk_method *method) {
 }
 
 ow_status owk_check_q(double q) {
-    if (q >= 0 && q <= 1)
+    if (owk_is_quantile(q))
         return OW_OK;
     return owk_fail(OW_ERROR_ARGUMENT, "q %s is outside [0, 1]", owk_scalar_text(ow_float(q)).text);
 }

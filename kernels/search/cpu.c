@@ -68,9 +68,7 @@ static ow_status check_sorter(const ow_tensor *sorter, int64_t length) {
     for (int64_t left = owk_numel(sorter); left > 0; left--, owk_cursor_advance(&at, &loop, 1)) {
         const int64_t index = (int64_t)owk_load_bits(owk_data(sorter) + at.offsets[0], 8);
         if (index < 0 || index >= length)
-            return owk_fail(OW_ERROR_INDEX,
-                            "sorter holds %" PRId64 ", which is outside [0, %" PRId64 ")", index,
-                            length);
+            return owk_fail_sorter(index, length);
     }
     return OW_OK;
 }

@@ -19,6 +19,11 @@ typedef struct owk_searching {
     const ow_tensor *sorter; /* whose every element the backend checks to be in [0, length) */
 } owk_searching;
 
+static inline ow_status owk_fail_sorter(int64_t index, int64_t length) {
+    return owk_fail(OW_ERROR_INDEX, "sorter holds %" PRId64 ", which is outside [0, %" PRId64 ")",
+                    index, length);
+}
+
 #ifdef OWK_VARIANT
 #define owk_search OWK_INSTANCE(owk_search)
 ow_status owk_search(owk_call *call, const owk_searching *searching);

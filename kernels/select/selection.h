@@ -27,9 +27,11 @@ OWK_INLINE double owk_quantile_at(const owk_quantiles *quantiles, int64_t index)
     return owk_load_double(quantiles->data + index * quantiles->stride, quantiles->dtype);
 }
 
-/* Where a q in [0, 1] falls among the ranks of `numbers` elements. */
+OWK_INLINE bool owk_is_quantile(double q) { return q >= 0 && q <= 1; }
+
+/* Where q falls among the ranks of `numbers` elements. CUDA reports a bad q only afterwards. */
 OWK_INLINE double owk_quantile_position(double q, int64_t numbers) {
-    return q * (double)owk_max(numbers - 1, 0);
+    return owk_is_quantile(q) ? q * (double)owk_max(numbers - 1, 0) : 0;
 }
 
 /* Pick 2j is the rank at or below the position of q[j], and pick 2j + 1 that at or above it. */

@@ -1,9 +1,10 @@
 specialised_on: key
 kinds: [bool, unsigned, signed, float]
-uses: [select]
+uses: [cub, select]
 sources:
   shared: [shapes.c, radix.c]
   cpu: [kernels.c, cpu.c, order.c, topk.c]
+  cuda: [kernels.c, cuda/sort.cu]
 kernels:
   sort:
     signature: (Tensor self, int dim, bool descending) -> (Tensor, Tensor)

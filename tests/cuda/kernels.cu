@@ -60,6 +60,25 @@ void selection_agrees_in_every_regime() {
                });
 }
 
+/* Under the shim, the last two are more than one batch. */
+void sorting_agrees_in_every_regime() {
+    const std::vector<slicing> slicings = {
+        {5000, 7}, {70, 256},  {70, 257},   {3, 2048},  {3, 2049},   {2, 4096},
+        {2, 4097}, {1, 40000}, {150, 2047}, {66, 8001}, {2100, 250},
+    };
+    each_input(slicings,
+               [](const ow_tensor *cpu, const ow_tensor *device, ow_value dim, int64_t length) {
+                   compare("sort", cpu, device, {dim, ow_value_bool(length % 2 == 1)});
+                   compare("topk", cpu, device, {ow_value_int(1 + length / 20), dim});
+                   compare("mode", cpu, device, {dim});
+                   compare("nanquantile.scalar", cpu, device, {ow_value_float(0.3), dim});
+               });
+    const tensor one = empty(OW_UINT8, OW_INTS(1), ow_cuda(0));
+    EXPECT(ow_mode(strided(one, 0, OW_INTS(INT64_C(1) << 32), OW_INTS(0)), 0, false, nullptr,
+                   nullptr) == OW_ERROR_UNSUPPORTED);
+    EXPECT(error_has("at most 4294967295"));
+}
+
 /* Under the shim, these are more than one tile for each block of a grid. */
 void copies_and_pads_agree_over_many_tiles() {
     for (const ow_dtype dtype : {OW_UINT8, OW_INT32, OW_COMPLEX128}) {
@@ -121,6 +140,7 @@ void counts_beyond_32_bits_are_right() {
 std::vector<named_check> kernel_checks() {
     return {
         {"selection", selection_agrees_in_every_regime},
+        {"sorting", sorting_agrees_in_every_regime},
         {"copies", copies_and_pads_agree_over_many_tiles},
         {"far-offsets", offsets_beyond_32_bits_are_reached},
         {"huge-counts", counts_beyond_32_bits_are_right, true},

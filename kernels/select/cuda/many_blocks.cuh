@@ -88,22 +88,25 @@ inline int most_passes(int64_t length) {
     return passes;
 }
 
+/* The blocks for each group of slices: enough to fill the device, if they would have work. */
+inline int chunks_for(const owk_call *call, const slice_reader &reader) {
+    constexpr int LEAST_PER_BLOCK = 4 << 10;
+    const grouping group = grouping_of(reader);
+    const int64_t wanted = owk_min(owk_ceil_div(owk_resident_blocks(call->device), group.groups),
+                                   reader.length / (LEAST_PER_BLOCK / group.members));
+    return static_cast<int>(owk_max(wanted, owk_ceil_div(reader.length, MOST_SHARE)));
+}
+
 template <class Goal>
 ow_status search_in_many_blocks(owk_call *call, const slice_reader &reader, const Goal &goal) {
-    constexpr int LEAST_PER_BLOCK = 4 << 10;
-    many_blocks_job<Goal> job = {reader, goal, grouping_of(reader), 0, nullptr, nullptr};
-    const int64_t to_fill_device =
-        owk_min(owk_ceil_div(owk_resident_blocks(call->device), job.group.groups),
-                reader.length / (LEAST_PER_BLOCK / job.group.members));
-    const int64_t chunks = owk_max(to_fill_device, owk_ceil_div(reader.length, MOST_SHARE));
-    job.chunks = static_cast<int>(chunks);
-
+    many_blocks_job<Goal> job = {reader,  goal,   grouping_of(reader), chunks_for(call, reader),
+                                 nullptr, nullptr};
     const int passes = most_passes(reader.length);
     OWK_TRY(owk_scratch_for(call, passes * reader.count, &job.records));
     OWK_TRY(owk_zero_bytes(job.records, call->device,
                            static_cast<size_t>(passes * reader.count) * sizeof(pass_record)));
     for (int pass = 0; pass < passes; pass++) {
-        OWK_TRY(owk_launch(call->device, pass_kernel<Goal>, job.group.groups * chunks, job));
+        OWK_TRY(owk_launch(call->device, pass_kernel<Goal>, job.group.groups * job.chunks, job));
         job.earlier = job.records;
         job.records += reader.count;
     }

@@ -22,8 +22,8 @@ struct slice_reader {
     int64_t length, count;
     owk_key_format format;
     radix_key flip;
-    bool is_plain;   /* one dimension, aligned, and no mask */
-    int interleaved; /* how many neighbouring slices lie closer than a slice's own elements do */
+    bool is_plain;       /* one dimension, aligned, and no mask */
+    int64_t interleaved; /* slices in a row that lie closer than their own elements do */
     owk_indexer<2> along;
     owk_indexer<OWK_MAX_OPERANDS> across;
 
@@ -39,6 +39,10 @@ struct slice_reader {
         return owk_load<radix_key>(data[OWK_SELF] + (start + along.offsets(position).of[OWK_SELF]));
     }
 
+    OWK_DEVICE radix_key key_at(int64_t slice, int64_t position) const {
+        return key_of(bits_at(across.offsets(slice).of[OWK_SELF], position));
+    }
+
     OWK_DEVICE bool is_kept(int64_t mask_start, int64_t position) const {
         return !data[OWK_MASK] || data[OWK_MASK][mask_start + along.offsets(position).of[OWK_MASK]];
     }
@@ -48,9 +52,8 @@ struct slice_reader {
         if (data[OWK_VALUES])
             owk_store(data[OWK_VALUES] + (start.of[OWK_VALUES] + place * steps[OWK_VALUES]),
                       bits_at(start.of[OWK_SELF], position));
-        if (data[OWK_INDICES])
-            owk_store(data[OWK_INDICES] + (start.of[OWK_INDICES] + place * steps[OWK_INDICES]),
-                      static_cast<uint64_t>(position));
+        owk_store(data[OWK_INDICES] + (start.of[OWK_INDICES] + place * steps[OWK_INDICES]),
+                  static_cast<uint64_t>(position));
     }
 
     /* Calls visit(key, position - begin) for the kept elements at begin + lane, begin + lane +
@@ -91,10 +94,10 @@ inline slice_reader reader_of(const owk_slices &slices, bool is_descending = fal
     reader.flip = static_cast<radix_key>(is_descending ? OWK_TOP_KEY : OWK_BOTTOM_KEY);
     reader.is_plain = slices.along.ndim == 1 && !slices.data[OWK_MASK] &&
                       owk_is_aligned(slices.data[OWK_SELF], OWK_WIDTH);
-    const bool is_interleaved =
-        owk_abs(slices.across.strides[0][OWK_SELF]) < owk_abs(reader.steps[OWK_SELF]);
-    reader.interleaved =
-        is_interleaved ? static_cast<int>(owk_min(slices.across.shape[0], 1024)) : 1;
+    reader.interleaved = 1;
+    for (int d = 0; d < slices.across.ndim; d++)
+        if (owk_abs(slices.across.strides[d][OWK_SELF]) < owk_abs(reader.steps[OWK_SELF]))
+            reader.interleaved *= slices.across.shape[d];
     reader.along = owk_indexer_of<2>(slices.along);
     reader.across = owk_indexer_of<OWK_MAX_OPERANDS>(slices.across);
     return reader;

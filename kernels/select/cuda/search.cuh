@@ -6,9 +6,9 @@
  * pass looks for it. No pass writes the input or copies it.
  *
  * What is wanted comes from a Goal, which has two device functions:
- *     int64_t rank(reader, slice, numbers)       from 0, or NOTHING; `numbers` are kept and not NaN
- *     void deliver(reader, slice, position)      called once a slice; NOTHING if that was the rank
- */
+ *     int64_t rank(reader, slice, numbers)             from 0, or NOTHING
+ *     void deliver(reader, slice, numbers, position)   once a slice; NOTHING for that rank
+ * `numbers` counts the slice's elements that are kept and are not NaN. */
 #pragma once
 
 #include "kernels/cuda/scan.cuh"
@@ -46,10 +46,10 @@ struct grouping {
 inline grouping grouping_of(const slice_reader &reader) {
     constexpr int LEAST_PER_THREAD = 16;
     const bool is_interleaved = reader.interleaved > 1;
-    const int64_t wanted =
-        is_interleaved ? owk_min(reader.interleaved, MOST_MEMBERS)
-                       : owk_min(int64_t{OWK_BLOCK} * LEAST_PER_THREAD / owk_max(reader.length, 1),
-                                 OWK_BLOCK / OWK_WARP);
+    const int64_t to_occupy_threads =
+        int64_t{OWK_BLOCK} * LEAST_PER_THREAD / owk_max(reader.length, 1);
+    const int64_t wanted = owk_max(owk_min(reader.interleaved, MOST_MEMBERS),
+                                   owk_min(to_occupy_threads, OWK_BLOCK / OWK_WARP));
     int members = 1;
     while (members < wanted)
         members *= 2;
@@ -59,6 +59,7 @@ inline grouping grouping_of(const slice_reader &reader) {
 enum class stage : uint8_t { counting, locating, empty, done };
 
 struct search {
+    int64_t numbers;
     int64_t rank;            /* among the candidates */
     int64_t begin, end;      /* the positions that they lie in */
     radix_key prefix, known; /* the bits of the key that they share, and a mask of those */
@@ -88,6 +89,7 @@ struct search {
 
 OWK_DEVICE search start_search(const slice_reader &reader, int64_t slice) {
     return {0,
+            0,
             0,
             reader.length,
             0,
@@ -141,9 +143,9 @@ OWK_DEVICE void read_share(const slice_reader &reader, const Goal &goal, const s
             reader.across.offsets(own.slice), own.begin, own.size, own.lane, own.lanes,
             [&](radix_key key, int at) { found = state.has_candidate(key) ? at : found; });
         if (found >= 0)
-            goal.deliver(reader, own.slice, own.begin + found);
+            goal.deliver(reader, own.slice, state.numbers, own.begin + found);
     } else if (state.next == stage::empty && is_leader) {
-        goal.deliver(reader, own.slice, NOTHING);
+        goal.deliver(reader, own.slice, state.numbers, NOTHING);
     }
 }
 
@@ -151,8 +153,10 @@ OWK_DEVICE void read_share(const slice_reader &reader, const Goal &goal, const s
 template <class Goal, class Count>
 OWK_DEVICE void narrow_search(const slice_reader &reader, const Goal &goal, int64_t slice,
                               search state, const Count *bins, search *narrowed) {
-    if (state.next == stage::counting && state.is_first_pass())
-        state.rank = goal.rank(reader, slice, static_cast<int64_t>(bins[NUMBERS]));
+    if (state.next == stage::counting && state.is_first_pass()) {
+        state.numbers = static_cast<int64_t>(bins[NUMBERS]);
+        state.rank = goal.rank(reader, slice, state.numbers);
+    }
     if (state.next != stage::counting || state.rank == NOTHING) {
         state.next = state.next == stage::counting ? stage::empty : stage::done;
         if (owk_lane() == 0)

@@ -63,23 +63,10 @@ template <int Capacity> OWK_DEVICE void sort_keys(radix_key (&keys)[Capacity]) {
     }
 }
 
-template <class Goal, int Capacity>
-OWK_DEVICE int64_t find_position(const short_job<Goal> &job, int64_t slice,
-                                 const short_memory<Capacity> &shared) {
-    const int length = static_cast<int>(job.reader.length), own = owk_thread();
-    const unsigned hidden = shared.hidden[own];
-    radix_key keys[Capacity];
-    int numbers = 0;
-#pragma unroll
-    for (int i = 0; i < Capacity; i++) {
-        const bool is_kept = i < length && !(hidden >> i & 1);
-        keys[i] = is_kept ? shared.keys[i][own] : LAST_KEY;
-        numbers += is_kept && !job.reader.is_nan(keys[i]);
-    }
-    const int rank = static_cast<int>(job.goal.rank(job.reader, slice, numbers));
-    if (rank == NOTHING)
-        return NOTHING;
-
+/* `keys` are the thread's slice's, with the hidden ones and the spare places last. */
+template <int Capacity>
+OWK_DEVICE int find_position(radix_key (&keys)[Capacity], int rank, int length,
+                             const short_memory<Capacity> &shared) {
     sort_keys(keys);
     radix_key wanted = keys[0];
     int earlier_equals = 0;
@@ -90,12 +77,31 @@ OWK_DEVICE int64_t find_position(const short_job<Goal> &job, int64_t slice,
             wanted = keys[i];
         }
     }
+    const unsigned hidden = shared.hidden[owk_thread()];
     int position = 0;
     for (; position < length - 1; position++)
-        if (shared.keys[position][own] == wanted && !(hidden >> position & 1) &&
+        if (shared.keys[position][owk_thread()] == wanted && !(hidden >> position & 1) &&
             earlier_equals-- == 0)
             break;
     return position;
+}
+
+template <class Goal, int Capacity>
+OWK_DEVICE void select_from(const short_job<Goal> &job, int64_t slice,
+                            const short_memory<Capacity> &shared) {
+    const int length = static_cast<int>(job.reader.length);
+    const unsigned hidden = shared.hidden[owk_thread()];
+    radix_key keys[Capacity];
+    int numbers = 0;
+#pragma unroll
+    for (int i = 0; i < Capacity; i++) {
+        const bool is_kept = i < length && !(hidden >> i & 1);
+        keys[i] = is_kept ? shared.keys[i][owk_thread()] : LAST_KEY;
+        numbers += is_kept && !job.reader.is_nan(keys[i]);
+    }
+    const int rank = static_cast<int>(job.goal.rank(job.reader, slice, numbers));
+    job.goal.deliver(job.reader, slice, numbers,
+                     rank == NOTHING ? NOTHING : find_position(keys, rank, length, shared));
 }
 
 template <class Goal, int Capacity>
@@ -117,7 +123,7 @@ __global__ void __launch_bounds__(SHORT_THREADS) short_kernel(OWK_JOB short_job<
         read_keys(reader, job.length, slices, shared);
         __syncthreads();
         if (own < slices)
-            job.goal.deliver(reader, slice, find_position(job, slice, shared));
+            select_from(job, slice, shared);
     }
 }
 

@@ -1,0 +1,50 @@
+/* Sorts that go through scratch take a batch of slices at a time, which bounds the scratch. */
+#pragma once
+
+#include "kernels/select/cuda/reader.cuh"
+
+namespace {
+
+/* An item names an element of a batch in 32 bits: its slice times the length, plus its position. */
+constexpr int64_t LONGEST_SORTED = UINT32_MAX;
+
+struct batch {
+    int64_t first, slices;
+    uint32_t *sorted; /* its items, slice by slice, each slice in order */
+
+    OWK_DEVICE int64_t position_at(int64_t length, int64_t slice, int64_t rank) const {
+        return sorted[slice * length + rank] - slice * length;
+    }
+};
+
+/* As many as keep the device busy: about 16M elements on a large one. A long slice goes alone. */
+inline int64_t slices_per_batch(const owk_call *call, const slice_reader &reader) {
+    const int64_t elements = owk_resident_blocks(call->device) << 14;
+    return owk_min(owk_max(elements / reader.length, 1), reader.count);
+}
+
+struct place {
+    int64_t slice, at;
+};
+
+/* Numbers the places of some slices so that neighbouring numbers are neighbours in memory. */
+struct walk {
+    bool is_interleaved;
+    owk_divisor fastest;
+
+    OWK_DEVICE place operator()(int64_t number) const {
+        const owk_quotient split = fastest.divide(number);
+        return is_interleaved ? place{split.remainder, split.quotient}
+                              : place{split.quotient, split.remainder};
+    }
+};
+
+inline walk walk_over(int64_t slices, int64_t size, bool is_interleaved) {
+    return {is_interleaved, owk_divisor_of(is_interleaved ? slices : size)};
+}
+
+inline bool has_interleaved_outputs(const slice_reader &reader) {
+    return owk_abs(reader.across.strides[0][OWK_INDICES]) < owk_abs(reader.steps[OWK_INDICES]);
+}
+
+} // namespace
