@@ -4,20 +4,38 @@ source "$(dirname "$0")/common.sh"
 
 step_generator() { pytest -q tests/codegen; }
 
-step_native() {
+configure_native() {
     need_apt python3-dev
     need_python numpy
     configure native -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled -Dshim=true \
         -Dpython=true
+}
+
+step_native() {
+    configure_native
     build native
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
+}
+
+# The CUDA kernels under the shim, with ThreadSanitizer, which cannot see into the CPU's pool here.
+step_races() {
+    configure_native
+    build native races
+    local programs=$builds/native/tests/shim
+    local run=(env OPWEAVE_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1)
+    # Older sanitizers cannot lay out their memory in a fully randomised address space.
+    ! setarch -R true 2>/dev/null || run+=(setarch -R)
+    "${run[@]}" python tests/shim/planted.py "$programs/planted-races" thread
+    printf '%s\n' "./opweave-check-races --cuda --light" \
+        "./cuda-check-races data-errors selection sorting copies" |
+        (cd "$programs" && xargs -L 1 -P 2 "${run[@]}")
 }
 
 step_sanitized() {
     # Without -fno-sanitize-recover and abort_on_error, Criterion passes a test that has undefined
     # behaviour or a leak. No -Werror: the instrumentation makes GCC warn of what cannot happen.
-    configure sanitized -Dtests=true -Dcriterion=enabled -Dcuda=disabled -Db_lundef=false \
-        -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all'
+    configure sanitized -Dtests=true -Dcriterion=enabled -Dcuda=disabled -Dshim=true \
+        -Db_lundef=false -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all'
     build sanitized
     OPWEAVE_CHECK_LIGHT=1 ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
@@ -45,4 +63,4 @@ step_neon() {
 }
 
 need_test_tools
-run_steps "generator native builds package sanitized neon" "$@"
+run_steps "generator native races builds package sanitized neon" "$@"

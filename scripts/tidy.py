@@ -1,4 +1,4 @@
-"""Runs clang-tidy on a build's hand-written C, with the flags that the build gives it.
+"""Runs clang-tidy on a build's hand-written C and CUDA, with the flags that the build gives it.
 
 Usage: tidy.py BUILD [WORD...], where the words pick the files whose paths hold one.
 """
@@ -16,6 +16,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SPECIALISED_SOURCE = re.compile(r'#define OWK_WIDTH.*#include "([^"]+)"', re.DOTALL)
 
+WRAPPED_SOURCE = re.compile(r'#include "([^"]+\.cu)"')
+
+# Left out for C++: jobs and states are plain structs, which C shares or a kernel takes; C's enums
+# have no size to choose; and each width's kernels are defined, unlinked, in headers.
+CPP_CHECKS = (
+    "-misc-non-private-member-variables-in-classes,-performance-enum-size,"
+    "-misc-definitions-in-headers"
+)
+
 Command = dict[str, str]
 
 
@@ -26,7 +35,7 @@ def generate(build: Path) -> None:
         os.path.relpath(name, build)
         for target in json.loads(listing)
         for name in target["filename"]
-        if name.endswith((".c", ".h"))
+        if name.endswith((".c", ".h", ".cu"))
     ]
     subprocess.run(["ninja", "--quiet", "-C", build, *outputs], check=True)
 
@@ -48,8 +57,10 @@ def commands(build: Path) -> Iterator[tuple[Path, Command]]:
     chosen = {source: plain_command(build, source) for source in c_files()}
     for command in json.loads((build / "compile_commands.json").read_text()):
         source = Path(command["directory"], command["file"]).resolve()
-        if source.suffix != ".c":
+        if source.suffix not in (".c", ".cpp"):
             continue
+        if wrapped := WRAPPED_SOURCE.search(source.read_text()):  # the shim compiles a .cu file
+            source = build / "generated" / wrapped[1]
         if not source.is_relative_to(build):
             chosen[source] = command
         elif included := SPECIALISED_SOURCE.search(source.read_text()):
@@ -60,6 +71,8 @@ def commands(build: Path) -> Iterator[tuple[Path, Command]]:
 def tidy(database: Path, command: Command) -> bool:
     source = Path(command["directory"], command["file"])
     options = ["--quiet", "-p", str(database), f"--config-file={ROOT / '.clang-tidy'}"]
+    if source.suffix == ".cpp":
+        options.append(f"--checks={CPP_CHECKS}")
     run = subprocess.run(["clang-tidy", *options, source], capture_output=True, text=True)
     if run.returncode != 0:
         print(run.stdout or run.stderr, flush=True)

@@ -37,7 +37,7 @@ class Project:
         self.registry = self.source / "ops.yaml"
         self.shipped = self.registry.read_text()
         places = [f"--prefix={self.prefix}", "--libdir=lib"]
-        options = ["-Dtests=true", "-Dcriterion=disabled", "-Dcuda=disabled"]
+        options = ["-Dtests=true", "-Dcriterion=disabled", "-Dcuda=disabled", "-Dshim=true"]
         run("meson", "setup", self.build, self.source, *places, *options)
         self.rebuild(self.shipped)
 
@@ -59,7 +59,7 @@ class Project:
             self.registry.write_text(registry)
         started = time.monotonic()
         log = run("ninja", "-C", self.build, "-j", str(len(os.sched_getaffinity(0))))
-        objects = re.findall(r"Compiling C object \S+/(\S+)\.o", log)
+        objects = re.findall(r"Compiling C\S* object \S+/(\S+)\.o", log)
         print(f"rebuilt {len(objects)} objects in {time.monotonic() - started:.1f} s")
         return {re.sub(r"^.*generated_", "", name) for name in objects}
 

@@ -60,19 +60,22 @@ void selection_agrees_in_every_regime() {
                });
 }
 
-/* Under the shim, the last two are more than one batch. */
+void compare_sorts(const ow_tensor *cpu, const ow_tensor *device, ow_value dim, int64_t length) {
+    compare("sort", cpu, device, {dim, ow_value_bool(length % 2 == 1)});
+    compare("topk", cpu, device, {ow_value_int(1 + length / 20), dim});
+    compare("mode", cpu, device, {dim});
+    compare("nanquantile.scalar", cpu, device, {ow_value_float(0.3), dim});
+}
+
+/* Under the shim, these are more than one batch, and more than one tile for each block. */
+void sorting_agrees_over_many_batches() {
+    each_input({{66, 8001}, {2100, 250}, {131, 4099}}, compare_sorts);
+}
+
 void sorting_agrees_in_every_regime() {
-    const std::vector<slicing> slicings = {
-        {5000, 7}, {70, 256},  {70, 257},   {3, 2048},  {3, 2049},   {2, 4096},
-        {2, 4097}, {1, 40000}, {150, 2047}, {66, 8001}, {2100, 250},
-    };
-    each_input(slicings,
-               [](const ow_tensor *cpu, const ow_tensor *device, ow_value dim, int64_t length) {
-                   compare("sort", cpu, device, {dim, ow_value_bool(length % 2 == 1)});
-                   compare("topk", cpu, device, {ow_value_int(1 + length / 20), dim});
-                   compare("mode", cpu, device, {dim});
-                   compare("nanquantile.scalar", cpu, device, {ow_value_float(0.3), dim});
-               });
+    each_input(
+        {{1100, 7}, {20, 256}, {20, 257}, {3, 2048}, {3, 2049}, {2, 4096}, {2, 4097}, {1, 40000}},
+        compare_sorts);
     const tensor one = empty(OW_UINT8, OW_INTS(1), ow_cuda(0));
     EXPECT(ow_mode(strided(one, 0, OW_INTS(INT64_C(1) << 32), OW_INTS(0)), 0, false, nullptr,
                    nullptr) == OW_ERROR_UNSUPPORTED);
@@ -141,6 +144,7 @@ std::vector<named_check> kernel_checks() {
     return {
         {"selection", selection_agrees_in_every_regime},
         {"sorting", sorting_agrees_in_every_regime},
+        {"batches", sorting_agrees_over_many_batches},
         {"copies", copies_and_pads_agree_over_many_tiles},
         {"far-offsets", offsets_beyond_32_bits_are_reached},
         {"huge-counts", counts_beyond_32_bits_are_right, true},

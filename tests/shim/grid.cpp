@@ -47,7 +47,7 @@ struct block_host {
 
 block_host hosts[2];
 fiber launcher;
-uint64_t launch_token, finish_token;
+uint64_t launch_token;
 const std::function<void()> *kernel;
 
 /* The block that is running. */
@@ -107,7 +107,6 @@ void serve_threads() {
         observe(&host->block_tokens[(host->blocks_run + 1) % 2]);
         (*kernel)();
         publish(&host->block_tokens[host->blocks_run % 2]);
-        publish(&finish_token);
         finished++;
         pass_turn(host->fibers[running]);
     }
@@ -156,7 +155,8 @@ void run_grid(dim3 blocks, dim3 threads, const std::function<void()> &thread) {
         host = &hosts[i % 2];
         run_block();
     }
-    observe(&finish_token);
+    for (block_host &each : hosts)
+        observe(&each.block_tokens[(each.blocks_run + 1) % 2]);
 }
 
 bool wait_for_block(bool vote, int line) {

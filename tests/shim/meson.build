@@ -4,46 +4,6 @@ if not get_option('shim')
 endif
 add_languages('cpp', native: false)
 
-sanitizers = '@0@'.format(get_option('b_sanitize'))
-shim_args = ['-Wshadow', '-Wno-unknown-pragmas', '-fno-strict-aliasing', '-ffp-contract=off']
-if sanitizers.contains('address')
-  shim_args += '-DSHIM_ASAN'
-elif sanitizers.contains('thread')
-  shim_args += '-DSHIM_TSAN'
-endif
-
-# A card faults on a misaligned access, so every build of the shim must.
-device_args = [shim_args, '-DOWK_TARGET=cuda']
-if sanitizers.contains('undefined')
-  device_args += '-fno-sanitize-recover=all'
-else
-  device_args += ['-fsanitize=alignment,bounds', '-fsanitize-undefined-trap-on-error']
-endif
-
-shim_options = {
-  'include_directories': [include_directories('include'), internal_include],
-  'implicit_include_directories': false,
-  'override_options': ['cpp_std=c++17', 'optimization=' + (sanitizers == 'none' ? '2' : '1')],
-}
-
-scheduler = static_library(
-  'scheduler',
-  'fiber.cpp',
-  'grid.cpp',
-  cpp_args: [shim_args, '-fno-sanitize=all'],
-  pic: true,
-  kwargs: shim_options,
-)
-shim_lib = static_library(
-  'shim',
-  'api.cpp',
-  'memory.cpp',
-  'streams.cpp',
-  cpp_args: shim_args,
-  pic: true,
-  kwargs: shim_options,
-)
-
 wrappers = {'library': [], 'checks': []}
 foreach name, source : seam_sources + device_sources + cuda_check_sources
   wrapper = configure_file(
@@ -66,43 +26,100 @@ if not has_cuda
   )
 endif
 
-opweave_shim = shared_library(
-  'opweave-shim',
-  wrappers['library'],
-  generated_headers,
-  objects: runtime_lib.extract_objects(runtime_sources),
-  link_whole: [scheduler, shim_lib, shim_entry_points, kernel_libs, cuda_fronts],
-  cpp_args: device_args,
-  dependencies: [dependency('threads'), cc.find_library('m')],
-  gnu_symbol_visibility: 'hidden',
-  kwargs: shim_options,
-)
+# Each flavour has its sanitizers. A plain build adds one with ThreadSanitizer on the CUDA code
+# alone, which spares compiling the CPU's kernels again; it is built only on request.
+flavours = {'shim': '@0@'.format(get_option('b_sanitize'))}
+if flavours['shim'] == 'none'
+  flavours += {'races': 'thread'}
+endif
 
-shim_check = executable('opweave-check-shim', link_with: opweave_shim, dependencies: check_main_dep)
-test(
-  'operators on the shim',
-  shim_check,
-  args: ['--cuda', sanitizers == 'none' ? [] : '--light'],
-  suite: 'shim',
-  timeout: 1800,
-  priority: 1,
-)
+shim_libraries = {}
+foreach flavour, sanitizers : flavours
+  is_default = flavour == 'shim'
+  sanitizer_args = is_default ? [] : ['-fsanitize=thread']
+  shim_args = ['-Wshadow', '-Wno-unknown-pragmas', '-fno-strict-aliasing', '-ffp-contract=off']
+  if sanitizers != 'none'
+    shim_args += [sanitizer_args, '-g1', '-Wno-maybe-uninitialized']
+    shim_args += sanitizers.contains('address') ? '-DSHIM_ASAN' : []
+    shim_args += sanitizers.contains('thread') ? '-DSHIM_TSAN' : []
+  endif
 
-cuda_check = executable(
-  'cuda-check-shim',
-  wrappers['checks'],
-  generated['public_header'],
-  link_with: opweave_shim,
-  cpp_args: shim_args,
-  kwargs: shim_options,
-)
-test('CUDA on the shim', cuda_check, suite: 'shim', timeout: 900)
+  # A card faults on a misaligned access, so every build of the shim must.
+  device_args = [shim_args, '-DOWK_TARGET=cuda']
+  if sanitizers.contains('undefined')
+    device_args += '-fno-sanitize-recover=all'
+  else
+    device_args += ['-fsanitize=alignment,bounds', '-fsanitize-undefined-trap-on-error']
+  endif
 
-planted = executable(
-  'planted',
-  'planted.cpp',
-  link_with: [shim_lib, scheduler],
-  cpp_args: device_args,
-  kwargs: shim_options,
-)
-test('planted faults', python, args: [files('planted.py'), planted, sanitizers], suite: 'shim')
+  shim_options = {
+    'include_directories': [include_directories('include'), internal_include],
+    'implicit_include_directories': false,
+    'override_options': ['cpp_std=c++17', 'optimization=1'],
+    'link_args': sanitizer_args,
+    'build_by_default': is_default,
+  }
+  shim_parts = [
+    static_library(
+      flavour + '_scheduler',
+      'fiber.cpp',
+      'grid.cpp',
+      cpp_args: [shim_args, '-O2', '-fno-sanitize=all'],
+      kwargs: shim_options,
+    ),
+    static_library(
+      flavour + '_driver',
+      'api.cpp',
+      'memory.cpp',
+      'streams.cpp',
+      cpp_args: shim_args,
+      kwargs: shim_options,
+    ),
+  ]
+  shim_library = shared_library(
+    'opweave-' + flavour,
+    wrappers['library'],
+    generated_headers,
+    objects: runtime_lib.extract_objects(runtime_sources),
+    link_whole: [shim_parts, shim_entry_points, kernel_libs, cuda_fronts],
+    cpp_args: device_args,
+    dependencies: [dependency('threads'), cc.find_library('m')],
+    gnu_symbol_visibility: 'hidden',
+    kwargs: shim_options,
+  )
+  shim_libraries += {flavour: shim_library}
+
+  operator_check = executable(
+    'opweave-check-' + flavour,
+    link_with: shim_library,
+    dependencies: check_main_dep,
+    link_args: sanitizer_args,
+    build_by_default: is_default,
+  )
+  cuda_check = executable(
+    'cuda-check-' + flavour,
+    wrappers['checks'],
+    generated['public_header'],
+    link_with: shim_library,
+    cpp_args: shim_args,
+    kwargs: shim_options,
+  )
+  planted = executable(
+    'planted-' + flavour,
+    'planted.cpp',
+    link_with: shim_parts,
+    cpp_args: device_args,
+    kwargs: shim_options,
+  )
+
+  if is_default
+    shim_tests = {'suite': 'shim', 'timeout': 1800, 'priority': 1}
+    cells = sanitizers == 'none' ? [] : '--light'
+    test('CUDA cells', operator_check, args: ['--cuda', cells], kwargs: shim_tests)
+    test('CUDA runtime and regimes', cuda_check, kwargs: shim_tests)
+    test('planted faults', python, args: [files('planted.py'), planted, sanitizers], suite: 'shim')
+  else
+    alias_target('races', operator_check, cuda_check, planted)
+  endif
+endforeach
+opweave_shim = shim_libraries['shim']

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Compiles the CUDA backend with nvcc, reports register spills, and checks that it loads anywhere.
+source "$(dirname "$0")/common.sh"
+
+need_test_tools
+if ! command -v nvcc >/dev/null; then
+    need_python nvcc
+    PATH=$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13/bin:$PATH
+fi
+
+configure nvcc -Dtests=true -Dcriterion=disabled -Dwerror=true -Dcuda=enabled \
+    -Dgpu_architectures=80,90
+folder=$builds/nvcc
+
+# ptxas reports only on what it compiles, so its objects are always made afresh.
+find "$folder" -name '*.cu.o' -delete
+if ! NVCC_APPEND_FLAGS=--resource-usage build nvcc tests/opweave-check tests/cuda/cuda-check \
+    >"$folder/nvcc.log"; then
+    grep -v -E '^ptxas info|bytes stack frame' "$folder/nvcc.log" >&2
+    die "the CUDA build failed"
+fi
+
+say "Registers and spills"
+c++filt <"$folder/nvcc.log" | python scripts/spills.py
+
+say "What the library needs and exports"
+needed=$(objdump -p "$folder/libopweave.so" | awk '$1 == "NEEDED" {print $2}')
+echo "$needed"
+! grep -v -E '^(libc|libm|ld-linux.*)\.so' <<<"$needed" || die "it needs more than libc and libm"
+! nm --dynamic --defined-only "$folder/libopweave.so" | grep -v ' ow_' ||
+    die "it exports more than ow_*"
+
+say "With every card hidden, it serves the CPU and refuses CUDA"
+export CUDA_VISIBLE_DEVICES=
+"$folder/tests/opweave-check" --light kthvalue
+! refusal=$("$folder/tests/opweave-check" --cuda 2>&1) || die "it found a card"
+grep 'cuda:0 is not available' <<<"$refusal" || die "the refusal is not clear: $refusal"
