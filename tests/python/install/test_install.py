@@ -109,4 +109,5 @@ def test_a_type_checker_follows_the_stubs(programs, tmp_path):
     """
     (tmp_path / "use.py").write_text(textwrap.dedent(program))
     mypy = [sys.executable, "-m", "mypy", "--strict", f"--python-executable={programs}/python"]
-    assert "no issues" in succeed(*mypy, "--no-silence-site-packages", "use.py", cwd=tmp_path)
+    assert "no issues" in succeed(*mypy, "use.py", cwd=tmp_path)
+    assert "no issues" in succeed(*mypy, "--package", "opweave", cwd=tmp_path)
