@@ -5,7 +5,7 @@
 
 #include "kernels/vec/bytes.h"
 
-enum { COLUMNS_AHEAD = 16 };
+enum { COLUMNS_AHEAD = 8 };
 
 /* From VEC_BYTES / size rows of 16 bytes to 16 / size rows of VEC_BYTES. */
 OWK_INLINE void transpose_tile(char *to, int64_t to_stride, const char *from, int64_t from_stride,
@@ -31,7 +31,7 @@ OWK_INLINE void transpose_tile(char *to, int64_t to_stride, const char *from, in
         vec_store_bytes(to + i * to_stride, rows[i]);
 }
 
-/* The processor does not foresee short runs that lie far apart. */
+/* The processor does not foresee runs of a few cache lines that lie far apart. */
 OWK_INLINE void prefetch_strip(const char *strip, int64_t stride, int64_t runs, int64_t run_bytes) {
     for (int64_t run = 0; run < runs; run++)
         for (int64_t line = 0; line < owk_min(run_bytes + 63, 512); line += 64)
@@ -45,7 +45,8 @@ OWK_INLINE void transpose(owk_plane to, owk_plane from, int64_t rows, int64_t co
     for (int64_t next_column = 0; next_column < columns; next_column += tile_columns) {
         const int64_t column = owk_min(next_column, columns - tile_columns);
         const char *strip = from.data + column * from.column_stride;
-        if (column + COLUMNS_AHEAD + tile_columns <= columns && owk_abs(from.column_stride) > 64)
+        if (column + COLUMNS_AHEAD + tile_columns <= columns && rows * size > 128 &&
+            owk_abs(from.column_stride) > rows * size)
             prefetch_strip(strip + COLUMNS_AHEAD * from.column_stride, from.column_stride,
                            tile_columns, rows * size);
         for (int64_t next_row = 0; next_row < rows; next_row += tile_rows) {

@@ -16,6 +16,7 @@ typedef struct pad_job {
     int block_axes;
     int64_t block_length;
     bool has_table, has_fills;
+    bool has_plain_rows; /* adjacent elements and short edges, whose sources the table then holds */
     int32_t table[TABLE_LENGTH];
 } pad_job;
 
@@ -53,6 +54,22 @@ static void pad_row(const owk_padding *padding, char *to, const char *from, int6
         for (int64_t at = middle; at < right; at++)
             put(to + at * axis.to_stride, from + (at - axis.before) * axis.from_stride);
     pad_edge(padding, axis, to, from, right, end);
+}
+
+static void pad_plain_rows(const pad_job *job, char *to, const char *from, int64_t count) {
+    const owk_pad_axis *axes = job->padding.axes;
+    const int64_t before = axes[0].before, length = axes[0].length, edges = axes[0].size - length;
+    const int64_t to_stride = count > 1 ? axes[1].to_stride : 0,
+                  from_stride = count > 1 ? axes[1].from_stride : 0;
+    const char *fill = (const char *)job->padding.fill.bytes;
+    for (int64_t row = 0; row < count; row++) {
+        char *to_row = to + row * to_stride;
+        const char *from_row = from + row * from_stride;
+        memcpy(to_row + before * OWK_WIDTH, from_row, (size_t)length * OWK_WIDTH);
+        for (int64_t edge = 0; edge < edges; edge++)
+            put(to_row + (edge < before ? edge : edge + length) * OWK_WIDTH,
+                job->has_fills ? fill : from_row + job->table[edge]);
+    }
 }
 
 static void pad_by_table(const pad_job *job, char *to, const char *from, int64_t begin,
@@ -105,6 +122,15 @@ OWK_INLINE void advance(position *at, const owk_padding *padding, int first) {
     locate(at, padding, first, (int)owk_min(a, padding->ndim - 1));
 }
 
+/* How many rows from this one on, at most `most`, read consecutive rows of the input. */
+static int64_t count_consecutive(const position *at, const owk_padding *padding, int64_t most) {
+    if (padding->ndim == 1)
+        return 1;
+    const owk_pad_axis *axis = &padding->axes[1];
+    const int64_t left = owk_min(axis->before + axis->length, axis->size) - at->index[1];
+    return at->index[1] < axis->before ? 1 : owk_max(owk_min(left, most), 1);
+}
+
 static void pad_elements(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const pad_job *job = context;
@@ -112,16 +138,24 @@ static void pad_elements(void *context, int64_t begin, int64_t end, int worker) 
     const int outer = job->block_axes;
     const int64_t length = job->block_length, step = padding->axes[0].to_stride;
     position at;
+    at.index[1] = 0;
     seek(&at, padding, outer, begin / length);
     for (int64_t start = begin - begin % length; start < end; start += length) {
         const int64_t first = owk_max(begin - start, 0), last = owk_min(end - start, length);
         char *to = padding->to + at.to[outer];
-        if (at.is_fill[outer])
+        const char *from = at.is_fill[outer] ? NULL : padding->from + at.from[outer];
+        if (at.is_fill[outer]) {
             fill_run(to + first * step, step, padding->fill, last - first);
-        else if (job->has_table)
-            pad_by_table(job, to, padding->from + at.from[outer], first, last);
-        else
-            pad_row(padding, to, padding->from + at.from[outer], first, last);
+        } else if (job->has_table) {
+            pad_by_table(job, to, from, first, last);
+        } else if (job->has_plain_rows && last - first == length) {
+            const int64_t rows = count_consecutive(&at, padding, (end - start) / length);
+            pad_plain_rows(job, to, from, rows);
+            start += (rows - 1) * length;
+            at.index[1] += rows - 1;
+        } else {
+            pad_row(padding, to, from, first, last);
+        }
         advance(&at, padding, outer);
     }
 }
@@ -157,6 +191,19 @@ static void make_table(pad_job *job) {
     }
 }
 
+static void make_edge_table(pad_job *job) {
+    const owk_pad_axis *axis = &job->padding.axes[0];
+    const int64_t edges = axis->size - axis->length;
+    job->has_plain_rows = axis->from_stride == OWK_WIDTH && axis->to_stride == OWK_WIDTH &&
+                          axis->before >= 0 && axis->before <= edges && edges <= SHORT_ROW &&
+                          axis->length > 0 && axis->length <= INT32_MAX / OWK_WIDTH;
+    job->has_fills = job->padding.mode == OWK_PAD_CONSTANT;
+    for (int64_t edge = 0; job->has_plain_rows && edge < edges; edge++) {
+        const int64_t at = edge < axis->before ? edge : edge + axis->length;
+        job->table[edge] = (int32_t)(owk_pad_source(job->padding.mode, axis, at) * OWK_WIDTH);
+    }
+}
+
 ow_status OWK_KERNEL(pad)(owk_call *call, const owk_pad_args *args) {
     pad_job job;
     owk_describe_padding(call, args, &job.padding);
@@ -166,6 +213,8 @@ ow_status OWK_KERNEL(pad)(owk_call *call, const owk_pad_args *args) {
     choose_blocks(&job);
     if (job.has_table)
         make_table(&job);
+    else
+        make_edge_table(&job);
     owk_parallel(owk_workers_for(2 * count * OWK_WIDTH), count, 1024, pad_elements, &job);
     return OW_OK;
 }

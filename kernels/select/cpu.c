@@ -38,7 +38,8 @@ static ow_status select_by_shape(owk_call *call, const owk_selection *selection)
     const owk_slices *slices = &selection->slices;
     if (selection->pick_count > MOST_PICKS_ONE_BY_ONE && slices->length > LONGEST_NETWORK)
         return owk_select_many(call, selection);
-    if (slices->length <= LONGEST_IN_LANES && slices->count >= FEWEST_FOR_LANES)
+    if (slices->length <= LONGEST_IN_LANES &&
+        slices->count >= FEWEST_FOR_LANES + slices->length / 64)
         return owk_select_in_tiles(call, selection);
     if (slices->length <= LONGEST_ROW)
         return owk_select_in_rows(call, selection);

@@ -6,8 +6,8 @@
 
 enum {
     LONGEST_NETWORK = 32,
-    LONGEST_IN_LANES = 255, /* a lane counts in a byte */
-    LONGEST_ROW = 65535,
+    LONGEST_IN_LANES = OWK_WIDTH <= 2 ? 1023 : 383, /* rows of narrow keys take long to pay off */
+    LONGEST_ROW = (OWK_WIDTH <= 2 ? 262144 / OWK_WIDTH : 65536) - 1,
 };
 
 #define owk_select_in_tiles OWK_INSTANCE(owk_select_in_tiles)

@@ -85,10 +85,6 @@ OWK_INLINE vec_key keys_of(owk_key_format format, vec_key bits) {
     return keys_pick((bits & OWK_TOP_KEY) > format.largest, keys_all(OWK_TOP_KEY), keys);
 }
 
-OWK_INLINE vec_key keys_from_bytes(const void *bytes) {
-    return (vec_key)((vec_unsigned_key)vec_spread_mask(bytes, OWK_WIDTH) & 0xff);
-}
-
 /* Gives the top key to the lanes whose byte of the mask is 0. */
 OWK_INLINE vec_key keys_hide(vec_key keys, const char *mask) {
     const vec_key is_hidden = (vec_key)vec_spread_mask(mask, OWK_WIDTH) == 0;

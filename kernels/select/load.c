@@ -34,12 +34,24 @@ OWK_INLINE owk_key_summary convert_kind(const owk_kind kind, const char *element
     const vec_key tail = keys_with_raw_nans(kind, keys_load(last));
 
     vec_key least = tail, greatest = tail;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < whole; i += KEY_LANES) {
-        const vec_key converted = keys_with_raw_nans(kind, keys_load(elements + i * OWK_WIDTH));
-        keys_store(keys + i, converted);
-        least = keys_min(least, converted);
-        greatest = keys_max(greatest, converted);
+    int64_t i = 0;
+    /* Four at a time, so that the extremes are not one long chain of dependent steps. */
+    for (; i + 4 * (int64_t)KEY_LANES <= whole; i += 4 * (int64_t)KEY_LANES) {
+        vec_key some[4];
+        for (int64_t v = 0; v < 4; v++)
+            some[v] =
+                keys_with_raw_nans(kind, keys_load(elements + (i + v * KEY_LANES) * OWK_WIDTH));
+        for (int64_t v = 0; v < 4; v++)
+            keys_store(keys + i + v * KEY_LANES, some[v]);
+        least = keys_min(least, keys_min(keys_min(some[0], some[1]), keys_min(some[2], some[3])));
+        greatest =
+            keys_max(greatest, keys_max(keys_max(some[0], some[1]), keys_max(some[2], some[3])));
+    }
+    for (; i < whole; i += KEY_LANES) {
+        const vec_key some = keys_with_raw_nans(kind, keys_load(elements + i * OWK_WIDTH));
+        keys_store(keys + i, some);
+        least = keys_min(least, some);
+        greatest = keys_max(greatest, some);
     }
     if (whole < count)
         keys_store(keys + whole, tail);

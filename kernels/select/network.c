@@ -46,6 +46,13 @@ OWK_INLINE vec_key read_common_rank(const vec_key *sorted, int64_t rank, vec_key
     return keys;
 }
 
+OWK_INLINE vec_key load_ranks(const uint16_t *ranks) {
+    owk_key lanes[KEY_LANES];
+    for (int lane = 0; lane < KEY_LANES; lane++)
+        lanes[lane] = (owk_key)ranks[lane];
+    return keys_load(lanes);
+}
+
 OWK_INLINE vec_key read_own_ranks(const vec_key *sorted, int64_t length, vec_key ranks,
                                   vec_key *ordinals) {
     vec_key keys = sorted[0];
@@ -83,11 +90,10 @@ void owk_pick_by_network(const owk_tile *tile, const owk_tile_picks *picks) {
             if (common_rank >= 0)
                 keys = read_common_rank(sorted, common_rank, &ordinals);
             else
-                keys =
-                    read_own_ranks(sorted, length, keys_from_bytes(picks->ranks + lane), &ordinals);
+                keys = read_own_ranks(sorted, length, load_ranks(picks->ranks + lane), &ordinals);
             keys_store(picks->keys + lane, keys);
             positions[v] = find_positions(tile->keys + lane, pitch, length, keys, ordinals);
         }
-        vec_store_bytes(picks->positions + group, group_bytes(positions));
+        widen_group(picks->positions + group, group_bytes(positions));
     }
 }

@@ -23,19 +23,22 @@ typedef struct part {
     int64_t begin, end;
 } part;
 
-static void make_digits(const owk_key_set *set, key_range range, int shift, int8_t *digits) {
+OWK_INLINE void make_digits(const owk_key_set *set, key_range range, int shift, int8_t *digits,
+                            const bool has_outliers) {
     const vec_key low = keys_all(range.low), high = keys_all(range.high);
     const owk_key *keys = set->keys;
-    const int64_t count = padded(set->count);
+    const int64_t count = set->count;
     for (int64_t i = 0; i < count; i += VEC_BYTES) {
         vec_u8 wide[OWK_WIDTH];
         for (int64_t v = 0; v < OWK_WIDTH; v++) {
-            const vec_key clamped =
-                keys_min(keys_max(keys_load(keys + i + v * KEY_LANES), low), high);
-            wide[v] = (vec_u8)(((vec_unsigned_key)clamped - (vec_unsigned_key)low) >> shift);
+            vec_key some = keys_load(keys + i + v * KEY_LANES);
+            if (has_outliers)
+                some = keys_min(keys_max(some, low), high);
+            wide[v] = (vec_u8)(((vec_unsigned_key)some - (vec_unsigned_key)low) >> shift);
         }
         vec_store_bytes(digits + i, vec_low_bytes(wide, OWK_WIDTH) ^ DIGIT_BIAS);
     }
+    memset(digits + count, INT8_MAX, KEY_PADDING);
 }
 
 OWK_INLINE int64_t count_digits_below(const int8_t *digits, int64_t count, int8_t bound,
@@ -152,11 +155,16 @@ static key_range tighten(const owk_key_set *set, key_range range) {
 
 static owk_found find_by_digits(owk_row *row, owk_key_set set, int64_t rank) {
     key_range range = {row->summary.least, row->summary.greatest};
-    int64_t in_range = padded(set.count);
+    int64_t in_range = set.count;
+    bool has_outliers = row->summary.tops > 0;
     while (set.count > FEW && range.low < range.high) {
         const uint64_t span = owk_key_distance(range.low, range.high);
         const int bits = 64 - __builtin_clzll(span), shift = (int)owk_max(bits - 8, 0);
-        make_digits(&set, range, shift, row->digits);
+        if (has_outliers)
+            make_digits(&set, range, shift, row->digits, true);
+        else
+            make_digits(&set, range, shift, row->digits, false);
+        has_outliers = true;
         const part found = bisect(row->digits, padded(set.count), bits - shift,
                                   rank - set.first_rank, &row->ahead);
 
@@ -164,7 +172,7 @@ static owk_found find_by_digits(owk_row *row, owk_key_set set, int64_t rank) {
                        last = start + ((UINT64_C(1) << shift) - 1);
         range = (key_range){owk_key_above(range.low, start),
                             owk_key_above(range.low, last < span ? last : span)};
-        const int64_t in_part = found.end - found.begin;
+        const int64_t in_part = owk_min(found.end, set.count) - found.begin;
         if (shift > 0 && in_part <= owk_max(set.count / GATHER_SHARE, FEW))
             set = gather(row, &set, row->digits, found);
         else if (shift > 8 && in_part == in_range)

@@ -28,7 +28,7 @@ OWK_INLINE void look_ahead(const owk_tile *tile, int64_t group, int64_t begin, i
 
 /* For each slice, the rank wanted, and then the key at that rank and its position. */
 typedef struct owk_tile_picks {
-    uint8_t *ranks, *positions;
+    uint16_t *ranks, *positions;
     owk_key *keys;
     int64_t common_rank; /* -1 if they differ, and only then is `ranks` set */
 } owk_tile_picks;
@@ -37,7 +37,9 @@ typedef struct owk_tile_picks {
 void owk_pick_by_network(const owk_tile *tile, const owk_tile_picks *picks);
 
 #define owk_pick_by_planes OWK_INSTANCE(owk_pick_by_planes)
-void owk_pick_by_planes(const owk_tile *tile, const owk_tile_picks *picks);
+void owk_pick_by_planes(const owk_tile *tile, const owk_tile_picks *picks, void *scratch);
+
+static inline int64_t owk_planes_bytes(int64_t length) { return 2 * (length + 1) * VEC_BYTES; }
 
 /* The low bytes of the OWK_WIDTH vectors of one group. */
 OWK_INLINE vec_u8 group_bytes(const vec_key *vectors) {
@@ -45,4 +47,12 @@ OWK_INLINE vec_u8 group_bytes(const vec_key *vectors) {
     for (int v = 0; v < OWK_WIDTH; v++)
         wide[v] = (vec_u8)((vec_unsigned_key)vectors[v] & 0xff);
     return vec_low_bytes(wide, OWK_WIDTH);
+}
+
+/* A group's bytes as 16-bit counts. */
+OWK_INLINE void widen_group(uint16_t *counts, vec_u8 bytes) {
+    uint8_t narrow[GROUP_LANES];
+    vec_store_bytes(narrow, bytes);
+    for (int half = 0; half < GROUP_LANES; half += GROUP_LANES / 2)
+        vec_store_bytes(counts + half, (vec_u8)((vec_u16)vec_spread_mask(narrow + half, 2) & 0xff));
 }

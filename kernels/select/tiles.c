@@ -24,7 +24,8 @@ typedef struct workspace {
     owk_key *keys;
     char *mask;
     owk_key picked[MOST_LANES];
-    uint8_t ranks[MOST_LANES], positions[MOST_LANES], missing[MOST_LANES];
+    void *planes;
+    uint16_t ranks[MOST_LANES], positions[MOST_LANES], missing[MOST_LANES];
     int64_t count, width; /* of slices, and of lanes that cover them */
     bool has_missing;
 } workspace;
@@ -105,31 +106,42 @@ static void hide(const tile_job *job, workspace *space, rows mask) {
             mask.data + owk_min(i + 2 * (int64_t)ROWS_AHEAD, length - 1) * mask.stride;
         for (int64_t group = 0; group < width; group += GROUP_LANES) {
             __builtin_prefetch(ahead + group);
-            const vec_u8 is_hidden = (vec_u8)(vec_load_bytes(kept + group) == 0);
-            vec_store_bytes(space->missing + group,
-                            vec_load_bytes(space->missing + group) - is_hidden);
+            for (int64_t v = group; v < group + GROUP_LANES; v += GROUP_LANES / 2) {
+                const vec_u16 is_hidden = (vec_u16)((vec_u16)vec_spread_mask(kept + v, 2) == 0);
+                vec_store_bytes(space->missing + v,
+                                (vec_u8)((vec_u16)vec_load_bytes(space->missing + v) - is_hidden));
+            }
             for (int64_t v = group; v < group + GROUP_LANES; v += KEY_LANES)
                 keys_store(keys + v, keys_hide(keys_load(keys + v), kept + v));
         }
     }
 }
 
+/* Gives which lanes it raised. */
+OWK_INLINE vec_key raise_nan(owk_key *keys, owk_key largest) {
+    const vec_key raw = keys_load(keys), is_nan = (raw > largest) | (raw < (owk_key)-largest);
+    keys_store(keys, keys_pick(is_nan, keys_all(OWK_TOP_KEY), raw));
+    return is_nan;
+}
+
 /* Brings NaNs to the top key, and counts them together with the hidden, which are there already. */
 static void raise_nans(const tile_job *job, workspace *space) {
     const int64_t length = job->selection->slices.length;
     const owk_key largest = job->format.largest;
+    memset(space->missing, 0, (size_t)space->width * sizeof *space->missing);
     for (int64_t group = 0; group < space->width; group += GROUP_LANES) {
-        vec_key missing[OWK_WIDTH] = {{0}};
-        for (int64_t i = 0; i < length; i++) {
-            for (int64_t v = 0; v < OWK_WIDTH; v++) {
-                owk_key *place = space->keys + i * job->pitch + group + v * KEY_LANES;
-                const vec_key raw = keys_load(place),
-                              is_nan = (raw > largest) | (raw < (owk_key)-largest);
-                keys_store(place, keys_pick(is_nan, keys_all(OWK_TOP_KEY), raw));
-                missing[v] = keys_tally(missing[v], is_nan);
-            }
+        for (int64_t i = 0; i < length;) {
+            vec_key tallies[OWK_WIDTH] = {{0}};
+            for (const int64_t end = owk_min(length, i + COUNT_RUN); i < end; i++)
+                for (int64_t v = 0; v < OWK_WIDTH; v++)
+                    tallies[v] = keys_tally(
+                        tallies[v],
+                        raise_nan(space->keys + i * job->pitch + group + v * KEY_LANES, largest));
+            uint16_t counts[GROUP_LANES];
+            widen_group(counts, group_bytes(tallies));
+            for (int64_t lane = 0; lane < GROUP_LANES; lane++)
+                space->missing[group + lane] += counts[lane];
         }
-        vec_store_bytes(space->missing + group, group_bytes(missing));
     }
 }
 
@@ -139,7 +151,7 @@ static void load_tile(const tile_job *job, workspace *space, int64_t first) {
     const bool has_nan =
         convert(job, space, arrange(job, space, &at, first, OWK_SELF, (char *)space->keys));
     space->has_missing = has_mask || has_nan;
-    memset(space->missing, 0, (size_t)space->width);
+    memset(space->missing, 0, (size_t)space->width * sizeof *space->missing);
     if (has_mask)
         hide(job, space, arrange(job, space, &at, first, OWK_MASK, space->mask));
     if (has_nan)
@@ -177,7 +189,7 @@ static void mend_elements(const tile_job *job, const workspace *space, const cha
     }
 }
 
-static void write_indices(char *restrict to, int64_t stride, const uint8_t *restrict indices,
+static void write_indices(char *restrict to, int64_t stride, const uint16_t *restrict indices,
                           int64_t count) {
     if (stride == sizeof(int64_t)) /* the same loop, but one that vectorises */
         for (int64_t i = 0; i < count; i++)
@@ -194,10 +206,10 @@ static void write_picks(const tile_job *job, workspace *space, int64_t first, in
     owk_key elements[MOST_LANES];
     const bool needs_mending =
         restore_elements(job, space, elements) || (space->has_missing && selection->has_fill);
-    const uint8_t *indices = space->positions;
+    const uint16_t *indices = space->positions;
     if (selection->rule == OWK_RANK_QUANTILES) {
         for (int64_t lane = 0; lane < space->count; lane++)
-            space->ranks[lane] = (uint8_t)(slices->length - space->missing[lane]);
+            space->ranks[lane] = (uint16_t)(slices->length - space->missing[lane]);
         indices = space->ranks;
     }
 
@@ -245,13 +257,13 @@ static void select_in_tile(const tile_job *job, workspace *space, int64_t first)
         if (space->has_missing && selection->rule != OWK_RANK_GIVEN)
             for (int64_t lane = 0; lane < space->width; lane++)
                 space->ranks[lane] =
-                    (uint8_t)owk_rank_of_pick(selection, pick, length - space->missing[lane]);
+                    (uint16_t)owk_rank_of_pick(selection, pick, length - space->missing[lane]);
         else
             picks.common_rank = owk_rank_of_pick(selection, pick, length);
         if (length <= LONGEST_NETWORK)
             owk_pick_by_network(&tile, &picks);
         else
-            owk_pick_by_planes(&tile, &picks);
+            owk_pick_by_planes(&tile, &picks, space->planes);
         write_picks(job, space, first, pick);
         tile.ahead = NULL;
     }
@@ -260,7 +272,9 @@ static void select_in_tile(const tile_job *job, workspace *space, int64_t first)
 static void select_in_tiles(void *context, int64_t begin, int64_t end, int worker) {
     const tile_job *job = context;
     workspace space;
-    space.keys = (owk_key *)(job->scratch + worker * job->worker_bytes);
+    space.planes = job->scratch + worker * job->worker_bytes;
+    space.keys =
+        (owk_key *)((char *)space.planes + owk_planes_bytes(job->selection->slices.length));
     space.mask = (char *)(space.keys + job->pitch * job->selection->slices.length);
     for (int64_t first = begin; first < end; first += job->lanes) {
         space.count = owk_min(job->lanes, end - first);
@@ -280,7 +294,8 @@ ow_status owk_select_in_tiles(owk_call *call, const owk_selection *selection) {
                         owk_round_up(slices->count, GROUP_LANES));
     /* An odd number of cache lines apart, the rows do not compete for one set. */
     job.pitch = (owk_ceil_div(job.lanes * OWK_WIDTH, 64) | 1) * 64 / OWK_WIDTH;
-    job.worker_bytes = owk_round_up(job.pitch * slices->length * (OWK_WIDTH + 1), 64);
+    job.worker_bytes = owk_round_up(
+        owk_planes_bytes(slices->length) + job.pitch * slices->length * (OWK_WIDTH + 1), 64);
 
     const int workers = owk_workers_for(2 * slices->count * slices->length * OWK_WIDTH);
     if (!(job.scratch = owk_scratch(call, workers * job.worker_bytes)))

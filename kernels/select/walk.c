@@ -3,7 +3,7 @@
 #include "kernels/common/transpose.h"
 
 enum {
-    BATCH_RUN_BYTES = 128, /* read in a row from the input */
+    BATCH_RUN_BYTES = 512, /* read in a row from the input */
     MOST_STAGED_BYTES = 4 << 20,
     CACHE_LINE = 64,
 };

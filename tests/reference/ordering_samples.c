@@ -6,12 +6,17 @@
 /* Where the CPU changes kernels, or divides its work. */
 enum {
     LONGEST_NETWORK = 32,
-    LONGEST_IN_LANES = 255,
+    COUNTED_IN_A_BYTE = 248,
     FEWEST_IN_LANES = 8,
     MOST_LANES = 1024,
-    LONGEST_ROW = 65535,
     THREADED_BYTES = 260 << 10,
 };
+
+static int64_t longest_in_lanes(ow_dtype dtype) { return size_of(dtype) <= 2 ? 1023 : 383; }
+
+static int64_t longest_row(ow_dtype dtype) {
+    return (size_of(dtype) <= 2 ? 262144 / size_of(dtype) : 65536) - 1;
+}
 
 typedef void try_slicing(array *self, int64_t dim);
 
@@ -71,7 +76,10 @@ static void each_short_slicing(ow_dtype dtype, try_slicing *try_one) {
     for (int i = 0; i < rounds(3); i++)
         try_slices(try_one, dtype, near_power_of_two(3, 5), near_power_of_two(5, 7));
     for (int i = 0; i < rounds(2); i++)
-        try_slices(try_one, dtype, near_power_of_two(3, 4), LONGEST_IN_LANES + i);
+        try_slices(try_one, dtype, near_power_of_two(4, 4),
+                   ONE_OF(int64_t, COUNTED_IN_A_BYTE, 255, 257) + i);
+    for (int i = 0; i < rounds(2); i++)
+        try_slices(try_one, dtype, random_between(23, 34), longest_in_lanes(dtype) + i);
     for (int i = 0; i < rounds(1); i++)
         try_slices(try_one, dtype, MOST_LANES + random_between(-1, 70), random_between(1, 9));
 }
@@ -79,7 +87,8 @@ static void each_short_slicing(ow_dtype dtype, try_slicing *try_one) {
 /* A long row is bracketed from a sample. Here the sampled elements come from another pattern, at
  * the first attempt or at all, so that the bracket misses or overflows and the fallback runs. */
 static array *misleading_row(ow_dtype dtype) {
-    const int64_t length = LONGEST_ROW + random_between(1, 5000), size = owk_sample_size(length);
+    const int64_t length = longest_row(dtype) + random_between(1, 5000),
+                  size = owk_sample_size(length);
     array *row = patterned(dtype, OW_INTS(length),
                            ONE_OF(pattern, NUMBERS, MODERATE, FEW_VALUES, RARE_NANS));
     const array *decoys =
@@ -96,14 +105,14 @@ static void each_large_slicing(ow_dtype dtype, try_slicing *try_one) {
     const int64_t length =
         one_in(2) ? random_between(2, LONGEST_NETWORK) : near_power_of_two(5, 12);
     try_slices(try_one, dtype, threaded / 2 / length + 1, length);
-    try_slices(try_one, dtype, 1, LONGEST_ROW + random_between(1, 30000));
+    try_slices(try_one, dtype, 1, longest_row(dtype) + random_between(1, 30000));
     if (!is_full_pass() && one_in(2))
         return;
     switch (random_below(8)) {
-    case 0: try_slices(try_one, dtype, random_between(2, 3), LONGEST_ROW + 1); break;
-    case 1: try_slices(try_one, dtype, 1, LONGEST_ROW + threaded); break;
-    case 2: try_slices(try_one, dtype, 1, LONGEST_ROW); break;
-    case 3: try_slices(try_one, dtype, 1, LONGEST_ROW + 1); break;
+    case 0: try_slices(try_one, dtype, random_between(2, 3), longest_row(dtype) + 1); break;
+    case 1: try_slices(try_one, dtype, 1, longest_row(dtype) + threaded); break;
+    case 2: try_slices(try_one, dtype, 1, longest_row(dtype)); break;
+    case 3: try_slices(try_one, dtype, 1, longest_row(dtype) + 1); break;
     default: try_one(misleading_row(dtype), 0);
     }
 }
@@ -112,7 +121,7 @@ void each_slicing(ow_dtype dtype, try_slicing *try_one) {
     each_small_slicing(dtype, try_one);
     each_short_slicing(dtype, try_one);
     for (int i = 0; i < rounds(8); i++) /* where a sort stops counting, by the keys' width */
-        try_slices(try_one, dtype, 2, ONE_OF(int64_t, 63, 64, 112, 127) + i % 2);
+        try_slices(try_one, dtype, 2, ONE_OF(int64_t, 63, 96, 192, 256) + i % 2);
     for (int i = 0; i < rounds(14); i++)
         try_slices(try_one, dtype, random_between(1, 3), near_power_of_two(6, 11));
     for (int i = 0; i < rounds(2); i++)
