@@ -54,7 +54,7 @@ cudaError_t create_pool(int32_t index) {
     const cudaError_t error = cudaMemPoolCreate(&pool, &properties);
     if (error != cudaSuccess)
         return error;
-    pools[index] = pool;
+    __atomic_store_n(&pools[index], pool, __ATOMIC_RELEASE);
     uint64_t kept_bytes = UINT64_MAX;
     return cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
 }
@@ -186,12 +186,11 @@ bool owk_cuda_may_keep(int32_t index, ow_stream stream) {
     return status == OW_OK && capture == cudaStreamCaptureStatusNone;
 }
 
+/* It takes no lock, since a child of fork may call it even if it never uses CUDA. */
 void owk_cuda_trim(void) {
-    pthread_mutex_lock(&pool_lock);
-    for (cudaMemPool_t pool : pools)
-        if (pool)
+    for (const cudaMemPool_t &slot : pools)
+        if (cudaMemPool_t pool = __atomic_load_n(&slot, __ATOMIC_ACQUIRE))
             succeeds(cudaMemPoolTrimTo(pool, 0));
-    pthread_mutex_unlock(&pool_lock);
 }
 
 ow_status owk_cuda_copy(void *to, ow_device to_device, const void *from, ow_device from_device,

@@ -57,7 +57,7 @@ def commands(build: Path) -> Iterator[tuple[Path, Command]]:
     chosen = {source: plain_command(build, source) for source in c_files()}
     for command in json.loads((build / "compile_commands.json").read_text()):
         source = Path(command["directory"], command["file"]).resolve()
-        if source.suffix not in (".c", ".cpp"):
+        if source.suffix not in (".c", ".cpp") or "-DSHIM_TSAN" in command["command"]:
             continue
         if wrapped := WRAPPED_SOURCE.search(source.read_text()):  # the shim compiles a .cu file
             source = build / "generated" / wrapped[1]

@@ -7,6 +7,9 @@
 constexpr int OWK_WARP = 32;
 constexpr int OWK_BLOCK = 256;
 
+/* As a second launch bound, it stops ptxas spilling registers to fit more blocks than this. */
+constexpr int OWK_FEW_BLOCKS = 3;
+
 #define OWK_DEVICE __device__ __forceinline__
 
 /* A kernel's parameter stays in constant memory, even where it is indexed or referred to. */

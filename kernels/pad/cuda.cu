@@ -94,7 +94,7 @@ OWK_DEVICE owk_word16 read_pack(const pad_job &job, cursor at) {
     return pack;
 }
 
-__global__ void __launch_bounds__(OWK_BLOCK) pad_kernel(OWK_JOB pad_job job) {
+__global__ void __launch_bounds__(OWK_BLOCK, OWK_FEW_BLOCKS) pad_kernel(OWK_JOB pad_job job) {
     const owk_padding &padding = job.padding;
     const int64_t packs = job.writes_packs ? padding.count / PACK : 0;
     for (int64_t pack = owk_grid_thread(); pack < packs; pack += owk_grid_threads())

@@ -39,7 +39,7 @@ foreach flavour, sanitizers : flavours
   sanitizer_args = is_default ? [] : ['-fsanitize=thread']
   shim_args = ['-Wshadow', '-Wno-unknown-pragmas', '-fno-strict-aliasing', '-ffp-contract=off']
   if sanitizers != 'none'
-    shim_args += [sanitizer_args, '-g1', '-Wno-maybe-uninitialized']
+    shim_args += [sanitizer_args, '-g1']
     shim_args += sanitizers.contains('address') ? '-DSHIM_ASAN' : []
     shim_args += sanitizers.contains('thread') ? '-DSHIM_TSAN' : []
   endif
@@ -47,7 +47,8 @@ foreach flavour, sanitizers : flavours
   # A card faults on a misaligned access, so every build of the shim must.
   device_args = [shim_args, '-DOWK_TARGET=cuda']
   if sanitizers.contains('undefined')
-    device_args += '-fno-sanitize-recover=all'
+    # Tracking the scope of every inlined local would take GCC over a minute on the casts.
+    device_args += ['-fno-sanitize-recover=all', '-fno-sanitize-address-use-after-scope']
   else
     device_args += ['-fsanitize=alignment,bounds', '-fsanitize-undefined-trap-on-error']
   endif

@@ -57,7 +57,8 @@ OWK_DEVICE share share_of(const search &state, const grouping &group, int64_t sl
 }
 
 template <class Goal>
-__global__ void __launch_bounds__(OWK_BLOCK) pass_kernel(OWK_JOB many_blocks_job<Goal> job) {
+__global__ void __launch_bounds__(OWK_BLOCK, OWK_FEW_BLOCKS)
+    pass_kernel(OWK_JOB many_blocks_job<Goal> job) {
     many_blocks_memory &shared = owk_shared<many_blocks_memory>();
     const int members = job.group.members, member = job.group.member();
     const int chunk = static_cast<int>(blockIdx.x) % job.chunks;

@@ -22,7 +22,8 @@ struct one_block_memory {
 };
 
 template <class Goal>
-__global__ void __launch_bounds__(OWK_BLOCK) one_block_kernel(OWK_JOB one_block_job<Goal> job) {
+__global__ void __launch_bounds__(OWK_BLOCK, OWK_FEW_BLOCKS)
+    one_block_kernel(OWK_JOB one_block_job<Goal> job) {
     one_block_memory &shared = owk_shared<one_block_memory>();
     const int members = job.group.members, member = job.group.member();
     const int lane = job.group.lane(), lanes = job.group.lanes();

@@ -105,7 +105,8 @@ OWK_DEVICE void select_from(const short_job<Goal> &job, int64_t slice,
 }
 
 template <class Goal, int Capacity>
-__global__ void __launch_bounds__(SHORT_THREADS) short_kernel(OWK_JOB short_job<Goal> job) {
+__global__ void __launch_bounds__(SHORT_THREADS, OWK_FEW_BLOCKS)
+    short_kernel(OWK_JOB short_job<Goal> job) {
     auto &shared = owk_shared<short_memory<Capacity>>();
     const slice_reader &reader = job.reader;
     const int own = owk_thread();

@@ -14,7 +14,7 @@
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ inline
-#define __noinline__ __attribute__((noinline))
+#define __noinline__ /* empty, since libstdc++ writes it inside attributes */
 
 struct dim3 {
     unsigned x, y, z;

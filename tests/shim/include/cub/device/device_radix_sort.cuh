@@ -45,15 +45,20 @@ struct DeviceRadixSort {
             values.swap();
         }
         return shim::queue_on_device(stream, [=] {
-            std::vector<std::pair<Key, Value>> pairs(size);
+            struct row {
+                Key key;
+                Value value;
+                size_t index;
+            };
+            std::vector<row> rows(size);
             for (size_t i = 0; i < size; i++)
-                pairs[i] = {old_keys[i], old_values[i]};
-            std::stable_sort(pairs.begin(), pairs.end(), [=](const auto &a, const auto &b) {
-                return (a.first & mask) < (b.first & mask);
+                rows[i] = {old_keys[i], old_values[i], i};
+            std::sort(rows.begin(), rows.end(), [=](const row &a, const row &b) {
+                return (a.key ^ b.key) & mask ? (a.key & mask) < (b.key & mask) : a.index < b.index;
             });
             for (size_t i = 0; i < size; i++) {
-                keys.Current()[i] = pairs[i].first;
-                values.Current()[i] = pairs[i].second;
+                keys.Current()[i] = rows[i].key;
+                values.Current()[i] = rows[i].value;
             }
             memset(keys.Alternate(), 0xa5, size * sizeof(Key));
             memset(values.Alternate(), 0xa5, size * sizeof(Value));
