@@ -34,4 +34,4 @@ say "With every card hidden, it serves the CPU and refuses CUDA"
 export CUDA_VISIBLE_DEVICES=
 "$folder/tests/opweave-check" --light kthvalue
 ! refusal=$("$folder/tests/opweave-check" --cuda 2>&1) || die "it found a card"
-grep 'cuda:0 is not available' <<<"$refusal" || die "the refusal is not clear: $refusal"
+grep -o 'cuda:0 is not available.*' <<<"$refusal" || die "the refusal is not clear: $refusal"
