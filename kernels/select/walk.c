@@ -4,7 +4,7 @@
 
 enum {
     BATCH_RUN_BYTES = 512, /* read in a row from the input */
-    MOST_STAGED_BYTES = 4 << 20,
+    MOST_STAGED_BYTES = 16 << 20,
     CACHE_LINE = 64,
 };
 
