@@ -26,9 +26,12 @@ step_races() {
     # Older sanitizers cannot lay out their memory in a fully randomised address space.
     ! setarch -R true 2>/dev/null || run+=(setarch -R)
     "${run[@]}" python tests/shim/planted.py "$programs/planted-races" thread
-    printf '%s\n' "./opweave-check-races --cuda --light" \
-        "./cuda-check-races data-errors selection sorting copies" |
-        (cd "$programs" && xargs -L 1 -P 2 "${run[@]}")
+    # Operators that launch the same kernels as one of these are left out.
+    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor)
+    {
+        echo ./cuda-check-races data-errors selection sorting copies
+        printf './opweave-check-races --cuda --light %s\n' "${operators[@]}"
+    } | (cd "$programs" && xargs -L 1 -P 2 "${run[@]}")
 }
 
 step_sanitized() {
