@@ -9,9 +9,8 @@
 enum {
     TO,
     FROM,
-    TILE_BYTES = 16 << 10,             /* of the wider dtype */
-    TRANSPOSED_TILE_BYTES = 128 << 10, /* where no cast needs it to fit a buffer */
-    TRANSPOSED_RUN_BYTES = 128,        /* read in a row from a transposed input */
+    TILE_BYTES = 16 << 10,      /* of the wider dtype */
+    TRANSPOSED_RUN_BYTES = 256, /* read in a row from a transposed input */
 };
 
 typedef struct copy_job {
@@ -102,8 +101,7 @@ static void choose_plane(copy_job *job, int size) {
     job->from.row_stride = loop->strides[down][FROM];
     owk_loop_remove(loop, down);
 
-    const bool is_large = is_transposed && job->to_dtype == job->from_dtype;
-    const int64_t elements = (is_large ? TRANSPOSED_TILE_BYTES : TILE_BYTES) / size;
+    const int64_t elements = TILE_BYTES / size;
     const int64_t least_rows = is_transposed ? owk_min(job->rows, TRANSPOSED_RUN_BYTES / size) : 1;
     job->tile_columns = owk_min(job->columns, elements / least_rows);
     job->tile_rows = elements / job->tile_columns;

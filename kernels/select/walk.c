@@ -3,7 +3,7 @@
 #include "kernels/common/transpose.h"
 
 enum {
-    BATCH_RUN_BYTES = 512, /* read in a row from the input */
+    BATCH_RUN_BYTES = 256, /* read in a row from the input */
     MOST_STAGED_BYTES = 16 << 20,
     CACHE_LINE = 64,
 };
