@@ -31,6 +31,11 @@ if host_machine.cpu_family() == 'x86_64'
 elif host_machine.cpu_family() == 'aarch64'
   isa_args += {'neon': []}
 endif
+only_isa = get_option('isa')
+if only_isa != 'all'
+  assert(only_isa in isa_args, 'isa is @0@, which this processor family lacks'.format(only_isa))
+  isa_args = {only_isa: isa_args[only_isa]}
+endif
 targets = isa_args.keys()
 
 public_include = include_directories('runtime/include', 'generated')

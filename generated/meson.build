@@ -1,6 +1,9 @@
 # Runs the generator. `generated` and `handwritten` hold the files of each role that it plans.
 registry = meson.project_source_root() / 'ops.yaml'
 generator_args = [registry, '--targets', ','.join(targets)]
+if get_option('ops').length() > 0
+  generator_args += ['--ops', ','.join(get_option('ops'))]
+endif
 if get_option('tests')
   generator_args += ['--references', meson.project_source_root() / 'tests' / 'reference']
 endif

@@ -57,28 +57,6 @@ static ow_dtype dispatch_dtype(const owk_call *call, const ow_tensor *first_tens
     return first_tensor ? first_tensor->dtype : OW_FLOAT32;
 }
 
-/* A 0-d float does not widen a float that has dimensions, as in PyTorch. */
-static ow_status promote_dtype(owk_call *call) {
-    const ow_tensor *first = NULL;
-    for (size_t i = 0; i < call->op->parameter_count; i++) {
-        const owk_parameter *parameter = &call->op->parameters[i];
-        if (!parameter->is_promoted)
-            continue;
-        const ow_tensor *tensor = owk_tensors_in(call->args, parameter).data[0];
-        const ow_dtype so_far = first ? call->dtype : tensor->dtype;
-        first = first ? first : tensor;
-        const bool defers = tensor->geometry.ndim == 0 && first->geometry.ndim > 0 &&
-                            owk_kind_of(tensor->dtype) == OWK_KIND_FLOAT &&
-                            owk_kind_of(so_far) == OWK_KIND_FLOAT;
-        call->dtype = defers ? so_far : owk_promote(so_far, tensor->dtype);
-        if (call->dtype == OW_DTYPE_NONE)
-            return owk_fail(OW_ERROR_TYPE, "%s is %s, and no dtype holds both that and %s",
-                            parameter->info.name, ow_dtype_name(tensor->dtype),
-                            ow_dtype_name(so_far));
-    }
-    return OW_OK;
-}
-
 static ow_status refuse_cell(const owk_call *call) {
     const ow_operator *op = call->op;
     const char *dtype = ow_dtype_name(call->dtype), *backend = backend_names[call->device.type];
@@ -117,9 +95,10 @@ ow_status owk_call_begin(owk_call *call, const ow_operator *op, const void *args
     if (!found.placed_by && given && given[0])
         call->device = owk_device(given[0]);
 
-    call->dtype = dispatch_dtype(call, found.first_tensor);
-    if (op->parameters[op->dispatch_parameter].is_promoted)
-        OWK_TRY(promote_dtype(call));
+    if (op->promotion)
+        OWK_TRY(owk_promote_arguments(op, args, &call->dtype));
+    else
+        call->dtype = dispatch_dtype(call, found.first_tensor);
     if (!owk_set_has(op->offered[call->device.type], call->dtype))
         return refuse_cell(call);
     call->target = owk_is_cpu(call->device) ? settings->isa : OWK_TARGET_CUDA;

@@ -2,7 +2,8 @@
  *
  * A family's CPU and CUDA sources are compiled once for each target, with OWK_TARGET set to
  * portable, avx2, neon or cuda. If the family is specialised, they are also compiled once for each
- * element width, with OWK_WIDTH set to the bytes and OWK_VARIANT to a name for it. */
+ * element width, with OWK_WIDTH set to the bytes and OWK_VARIANT to a name for it; or once for
+ * each compute type, which kernels/common/compute.h then names. */
 #pragma once
 
 #include "runtime/error.h"

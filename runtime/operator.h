@@ -19,12 +19,21 @@ typedef struct owk_parameter {
     bool is_pointed_to; /* an optional whose type has no None of its own */
 } owk_parameter;
 
+/* How the promoted arguments' dtypes give the cell's: see promotion.h. */
+typedef enum owk_promotion {
+    OWK_PROMOTION_NONE,
+    OWK_PROMOTION_ARITHMETIC,
+    OWK_PROMOTION_COMPARISON, /* uint64 with a signed dtype is uint64, and no error */
+    OWK_PROMOTION_WIDENING,   /* a 0-d integer widens the others too */
+} owk_promotion;
+
 struct ow_operator {
     const char *name, *schema, *doc;
     const owk_parameter *parameters;
     const ow_parameter *results;
     size_t parameter_count, result_count;
-    size_t dispatch_parameter; /* whose dtype picks the cell */
+    size_t dispatch_parameter; /* whose dtype picks the cell, if none are promoted */
+    owk_promotion promotion;
     owk_dtype_set offered[OWK_BACKEND_COUNT];
     owk_dtype_set servable[OWK_BACKEND_COUNT]; /* what one more line in the registry could add */
     bool has_out, is_pointwise, crosses_devices;

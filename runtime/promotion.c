@@ -1,5 +1,7 @@
 #include "runtime/promotion.h"
 
+#include "runtime/error.h"
+
 /* The first in the table, which puts float16 before bfloat16. */
 static ow_dtype with_kind_and_size(owk_kind kind, int64_t size) {
     for (size_t i = 0; i < ow_dtype_count(); i++)
@@ -24,4 +26,79 @@ ow_dtype owk_promote(ow_dtype a, ow_dtype b) {
     return doubles && 2 * low.size > high.size
                ? with_kind_and_size(high.kind, 2 * (int64_t)low.size)
                : b;
+}
+
+typedef enum standing { SCALAR, NO_DIMENSIONS, DIMENSIONS, STANDINGS } standing;
+
+/* The operands so far. Only those of the greatest weight have a part in `dtype`. */
+typedef struct meeting {
+    owk_promotion rule;
+    int weight;
+    ow_dtype dtype;
+    bool has_complex;
+    const char *misfit; /* the argument that has no dtype in common with `dtype` */
+    ow_dtype misfit_dtype;
+} meeting;
+
+/* A complex number weighs as a float does, so that a float tensor sets its precision. */
+static int weight_of(owk_kind kind, standing stands) {
+    const int category = (kind > OWK_KIND_BOOL) + (kind >= OWK_KIND_FLOAT);
+    return category * STANDINGS + (int)stands;
+}
+
+static void meet(meeting *met, const char *name, ow_dtype dtype, standing stands) {
+    const owk_kind kind = owk_kind_of(dtype);
+    if (met->rule == OWK_PROMOTION_WIDENING && kind < OWK_KIND_FLOAT)
+        stands = DIMENSIONS;
+    const int weight = weight_of(kind, stands);
+    met->has_complex |= kind == OWK_KIND_COMPLEX;
+    if (weight > met->weight) {
+        met->weight = weight;
+        met->dtype = dtype;
+        met->misfit = NULL;
+    } else if (weight == met->weight && dtype != met->dtype) {
+        const ow_dtype common = owk_promote(met->dtype, dtype);
+        if (common != OW_DTYPE_NONE) {
+            met->dtype = common;
+        } else if (met->rule == OWK_PROMOTION_COMPARISON) {
+            met->dtype = OW_UINT64;
+        } else {
+            met->misfit = name;
+            met->misfit_dtype = dtype;
+        }
+    }
+}
+
+static ow_dtype dtype_of_scalar(ow_scalar scalar) {
+    switch (scalar.kind) {
+    case OW_SCALAR_BOOL: return OW_BOOL;
+    case OW_SCALAR_UINT: return scalar.as.unsigned_integer > INT64_MAX ? OW_UINT64 : OW_INT64;
+    case OW_SCALAR_FLOAT: return OW_FLOAT32;
+    case OW_SCALAR_COMPLEX: return OW_COMPLEX64;
+    default: return OW_INT64;
+    }
+}
+
+ow_status owk_promote_arguments(const ow_operator *op, const void *args, ow_dtype *dtype) {
+    meeting met = {.rule = op->promotion, .weight = -1, .dtype = OW_FLOAT32};
+    for (size_t i = 0; i < op->parameter_count; i++) {
+        const owk_parameter *parameter = &op->parameters[i];
+        if (!parameter->is_promoted)
+            continue;
+        if (parameter->info.type == OW_TYPE_SCALAR) {
+            const ow_scalar *scalar = owk_argument(args, parameter);
+            if (scalar->kind != OW_SCALAR_NONE)
+                meet(&met, parameter->info.name, dtype_of_scalar(*scalar), SCALAR);
+        }
+        const ow_tensors tensors = owk_tensors_in(args, parameter);
+        for (size_t j = 0; j < tensors.size; j++)
+            if (tensors.data[j])
+                meet(&met, parameter->info.name, tensors.data[j]->dtype,
+                     tensors.data[j]->geometry.ndim ? DIMENSIONS : NO_DIMENSIONS);
+    }
+    if (met.misfit)
+        return owk_fail(OW_ERROR_TYPE, "%s is %s, and no dtype holds both that and %s", met.misfit,
+                        ow_dtype_name(met.misfit_dtype), ow_dtype_name(met.dtype));
+    *dtype = met.has_complex ? owk_promote(met.dtype, OW_COMPLEX64) : met.dtype;
+    return OW_OK;
 }

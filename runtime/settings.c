@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/error.h"
+
 static const char *const isa_names[] = {
     [OWK_TARGET_PORTABLE] = "portable",
     [OWK_TARGET_AVX2] = "avx2",
@@ -14,29 +16,45 @@ static const char *const isa_names[] = {
 
 static owk_settings settings;
 
-static owk_target best_isa(void) {
+/* Whether it is in the build, and the processor has it. */
+static bool can_run(owk_target isa) {
+#if defined(OWK_HAS_PORTABLE)
+    if (isa == OWK_TARGET_PORTABLE)
+        return true;
+#endif
 #if defined(OWK_HAS_AVX2)
     __builtin_cpu_init();
     /* Every processor with these three also has F16C, BMI1, LZCNT and POPCNT. */
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2"))
-        return OWK_TARGET_AVX2;
+    if (isa == OWK_TARGET_AVX2)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+               __builtin_cpu_supports("bmi2");
 #elif defined(OWK_HAS_NEON)
-    return OWK_TARGET_NEON;
+    if (isa == OWK_TARGET_NEON)
+        return true;
 #endif
-    return OWK_TARGET_PORTABLE;
+    return false;
 }
 
+/* The last that can run is the best. */
 static void choose_isa(const char *wanted) {
-    settings.isa = best_isa();
-    if (!wanted || !*wanted || strcmp(wanted, isa_names[settings.isa]) == 0)
-        return;
-    if (strcmp(wanted, isa_names[OWK_TARGET_PORTABLE]) == 0)
-        settings.isa = OWK_TARGET_PORTABLE;
-    else
+    owk_text offered = {""};
+    bool is_chosen = false;
+    for (owk_target isa = 0; isa < OWK_COUNT(isa_names); isa++) {
+        if (!can_run(isa))
+            continue;
+        owk_append(&offered, "%s%s", offered.text[0] ? " and " : "", isa_names[isa]);
+        if (!wanted || !*wanted || strcmp(wanted, isa_names[isa]) == 0) {
+            settings.isa = isa;
+            is_chosen = true;
+        }
+    }
+    if (!offered.text[0])
         snprintf(settings.problem, sizeof settings.problem,
-                 "OPWEAVE_ISA is '%.32s', but this build and processor offer portable%s%s", wanted,
-                 settings.isa ? " and " : "", settings.isa ? isa_names[settings.isa] : "");
+                 "this build needs AVX2, which the processor lacks; rebuild with -Disa=all");
+    else if (!is_chosen)
+        snprintf(settings.problem, sizeof settings.problem,
+                 "OPWEAVE_ISA is '%.32s', but this build and processor offer %.32s", wanted,
+                 offered.text);
 }
 
 static int64_t usable_processors(void) {

@@ -9,16 +9,17 @@ from . import plan
 from .diagnostics import RegistryError
 from .model import Registry
 from .registry import read_registry
+from .selection import SelectionError, select
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        options.run(read_registry(options.registry), options)
+        options.run(select(read_registry(options.registry), options.ops), options)
     except RegistryError as error:
         print(error, file=sys.stderr)
         return 1
-    except OSError as error:
+    except (OSError, SelectionError) as error:
         print(f"opweave-gen: error: {error}", file=sys.stderr)
         return 1
     return 0
@@ -40,6 +41,12 @@ def _parser() -> argparse.ArgumentParser:
 
     for command in (check, generate, listing, stubs):
         command.add_argument("registry", type=Path, metavar="FILE")
+        command.add_argument(
+            "--ops",
+            type=lambda text: text.split(","),
+            default=[],
+            help="only these operators, with commas between",
+        )
     for command in (generate, listing):
         command.add_argument(
             "--targets",

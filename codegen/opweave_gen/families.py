@@ -8,11 +8,16 @@ from pathlib import Path
 from .diagnostics import Report
 from .document import Document, Field, Fields
 from .dtypes import KINDS
-from .model import BACKENDS, SPECIALISATIONS, Family, Kernel
+from .model import BACKENDS, PROMOTIONS, SPECIALISATIONS, Family, Kernel
 from .signatures import read_signature
 
 _TRAITS = ("shape_only", "pointwise", "crosses_devices")
-_SHARED_KEYS = ("kinds", "backends", *_TRAITS)  # a family's value is its kernels' default
+_SHARED_KEYS = (
+    "kinds",
+    "backends",
+    "promotion",
+    *_TRAITS,
+)  # a family's value is its kernels' default
 _FAMILY_KEYS = ("specialised_on", "sources", "uses", "kernels", *_SHARED_KEYS)
 _KERNEL_KEYS = ("signature", "promotes", *_SHARED_KEYS)
 
@@ -87,12 +92,21 @@ def _add_kernel(
         BACKENDS if traits["shape_only"] else with_sources
     )
     kinds = _words(document, fields, "kinds", "kind", KINDS) or KINDS
-    tensors = [argument.name for argument in signature.arguments if str(argument.type) == "Tensor"]
-    promotes = _words(document, fields, "promotes", "tensor argument", tensors)
+    operands = [
+        argument.name
+        for argument in signature.arguments
+        if argument.type.meaning == "Tensor" or str(argument.type) in ("Scalar", "Scalar?")
+    ]
+    promotes = _words(document, fields, "promotes", "tensor or scalar argument", operands)
+    promotion = None
+    if "promotion" in fields:
+        promotion = document.word(fields["promotion"].value, "promotion", PROMOTIONS)
     for other in catalogue.kernels.values():
         if other.name == name:
             document.error(entry.key, f"kernel name '{name}' is taken by '{other.path}'")
-    catalogue.kernels[path] = Kernel(family, signature, kinds, backends, promotes, **traits)
+    catalogue.kernels[path] = Kernel(
+        family, signature, kinds, backends, promotes, promotion or PROMOTIONS[0], **traits
+    )
     catalogue.broken.remove(path)
 
 

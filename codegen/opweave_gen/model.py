@@ -1,22 +1,29 @@
 """The checked registry: what the emitters work from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from .dtypes import Dtype, of_kinds
+from .dtypes import BY_NAME, Dtype, of_kinds
 from .schema import Argument, Schema
 
 BACKENDS = ("cpu", "cuda")
-SPECIALISATIONS = ("nothing", "size", "key")
+SPECIALISATIONS = ("nothing", "size", "key", "compute")
+PROMOTIONS = ("arithmetic", "comparison", "widening")
 
 
 @dataclass(frozen=True, order=True)
 class Variant:
-    """One instantiation of a family's sources, which the dtypes of one width share."""
+    """One instantiation of a family's sources, which several dtypes share."""
 
     width: int
     name: str
+    compute: Dtype | None = field(default=None, compare=False)
+
+    @classmethod
+    def computing_in(cls, dtype: Dtype) -> "Variant":
+        compute = BY_NAME[dtype.compute]
+        return cls(compute.size, compute.name, compute)
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,8 @@ class Family:
     def variant(self, dtype: Dtype) -> Variant | None:
         if self.specialised_on == "nothing":
             return None
+        if self.specialised_on == "compute":
+            return Variant.computing_in(dtype)
         number = dtype.size * 8 if self.specialised_on == "key" else dtype.size
         return Variant(dtype.size, f"{self.specialised_on}{number}")
 
@@ -42,7 +51,8 @@ class Kernel:
     signature: Schema
     kinds: tuple[str, ...]
     backends: tuple[str, ...]
-    promotes: tuple[str, ...]  # the tensors whose common dtype picks the cell
+    promotes: tuple[str, ...]  # the arguments whose common dtype picks the cell
+    promotion: str  # the rule that finds it
     shape_only: bool  # the shape rule does it all, as for a view
     pointwise: bool  # an output may be exactly an input
     crosses_devices: bool

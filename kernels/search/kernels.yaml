@@ -9,3 +9,4 @@ kernels:
   searchsorted:
     signature: (Tensor sorted_sequence, Tensor self, bool out_int32, bool right, str? side, Tensor? sorter) -> Tensor
     promotes: [sorted_sequence, self]
+    promotion: widening

@@ -34,6 +34,48 @@ ow_dtype promote(ow_dtype a, ow_dtype b) {
     return best;
 }
 
+/* Of the dtypes that have an equal say. Integers that clash do not matter beside a float. */
+typedef struct tier {
+    ow_dtype dtype;
+    bool has_clash;
+} tier;
+
+static void join(tier *operands, ow_dtype dtype) {
+    const ow_dtype both = operands->dtype ? promote(operands->dtype, dtype) : dtype;
+    operands->has_clash = both ? operands->has_clash && is_integer(both) : true;
+    operands->dtype = both ? both : operands->dtype;
+}
+
+/* The lesser tier counts only if it is of a higher category. */
+static tier combine(tier greater, tier lesser) {
+    if (!greater.dtype || !lesser.dtype)
+        return greater.dtype ? greater : lesser;
+    if (category(lesser.dtype) <= category(greater.dtype))
+        return greater;
+    return kind_of(greater.dtype) == REAL ? (tier){promote(greater.dtype, OW_COMPLEX64), false}
+                                          : lesser;
+}
+
+static ow_dtype counted_as(ow_scalar scalar) {
+    if (scalar.kind == OW_SCALAR_BOOL)
+        return OW_BOOL;
+    if (scalar.kind == OW_SCALAR_FLOAT || scalar.kind == OW_SCALAR_COMPLEX)
+        return scalar.kind == OW_SCALAR_FLOAT ? OW_FLOAT32 : OW_COMPLEX64;
+    return scalar_number(scalar).real > greatest_of(OW_INT64) ? OW_UINT64 : OW_INT64;
+}
+
+ow_dtype promote_operands(arrays tensors, const ow_scalar *scalars, size_t scalar_count) {
+    tier with_dimensions = {0}, without = {0}, numbers = {0};
+    for (size_t i = 0; i < tensors.size; i++)
+        if (tensors.data[i])
+            join(tensors.data[i]->ndim ? &with_dimensions : &without, tensors.data[i]->dtype);
+    for (size_t i = 0; i < scalar_count; i++)
+        if (scalars[i].kind != OW_SCALAR_NONE)
+            join(&numbers, counted_as(scalars[i]));
+    const tier all = combine(with_dimensions, combine(without, numbers));
+    return all.has_clash ? OW_DTYPE_NONE : all.dtype;
+}
+
 void any_pair_promoting_to(ow_dtype dtype, ow_dtype *a, ow_dtype *b) {
     do {
         *a = any_dtype();

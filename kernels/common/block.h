@@ -1,0 +1,33 @@
+/* Arithmetic on the CPU widens a block of elements to a compute type, computes, and narrows. */
+#pragma once
+
+#include "runtime/kernel.h"
+
+/* Elements of one dtype, `stride` bytes apart. */
+typedef struct owk_run {
+    char *data;
+    int64_t stride;
+    ow_dtype dtype;
+} owk_run;
+
+/* Whether it can be used as an array of `compute` just as it is. */
+OWK_INLINE bool owk_run_is_array_of(owk_run run, ow_dtype compute) {
+    return run.dtype == compute && run.stride == owk_size_of(compute) &&
+           (uintptr_t)run.data % (uintptr_t)owk_size_of(owk_part_dtype(compute)) == 0;
+}
+
+/* Casts `count` elements into the array `room`. */
+#define owk_widen OWK_PER_TARGET(owk_widen)
+void owk_widen(void *room, ow_dtype compute, owk_run from, int64_t count);
+
+/* Casts an array of `count` values into the run. */
+#define owk_narrow OWK_PER_TARGET(owk_narrow)
+void owk_narrow(owk_run to, const void *values, ow_dtype compute, int64_t count);
+
+/* The elements as an array of `compute`: in place if they are one, and else in `room`. */
+OWK_INLINE const void *owk_read_block(void *room, ow_dtype compute, owk_run from, int64_t count) {
+    if (owk_run_is_array_of(from, compute))
+        return from.data;
+    owk_widen(room, compute, from, count);
+    return room;
+}
