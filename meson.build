@@ -42,6 +42,9 @@ public_include = include_directories('runtime/include', 'generated')
 internal_include = [include_directories('.'), public_include]
 system_deps = [dependency('threads'), cc.find_library('m')]
 
+subdir('libraries')
+system_deps += math_deps
+
 subdir('cuda')
 if has_cuda
   system_deps += cuda_dep

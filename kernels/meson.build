@@ -21,6 +21,7 @@ if cpu_sources.length() > 0
       cpu_sources,
       generated_headers,
       c_args: [args, cpu_kernel_args, '-DOWK_TARGET=' + isa, '-DOWK_FOR_' + isa.to_upper()],
+      dependencies: math_deps,
       override_options: ['optimization=3'],
       kwargs: kernel_options,
     )

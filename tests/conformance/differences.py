@@ -1,24 +1,20 @@
-"""Every intended difference from PyTorch, each with the rule in docs/semantics.md that makes it.
+"""An intended difference from PyTorch, with the rule in the docs that makes it.
 
 An entry does not excuse a call: it checks Opweave's outcome against its rule, by other means.
 An entry that no call needs any longer fails the run.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import torch
-
-from .replay import same_values, widest
-from .samples import SCHEMAS, aten
+from .samples import SCHEMAS
 
 
 @dataclass(frozen=True)
 class Difference:
     name: str
     operators: tuple[str, ...]  # without their overload names
-    rule: str  # as docs/semantics.md words it
+    rule: str  # as the docs word it
     holds: Callable  # of the call, Opweave's outcome and PyTorch's
     raises: tuple[bool, bool] = (False, False)  # whether Opweave does, and whether PyTorch does
 
@@ -30,139 +26,9 @@ class Difference:
         )
 
 
-def _widened(x):
-    return x.to(widest(x.dtype))
-
-
-def _stable_indices(call):
-    """Where a stable sort finds the operator's results, with the dimension moved last."""
-    operator = SCHEMAS[call.name].base_name
-    x = torch.atleast_1d(_widened(call.get("self"))).movedim(call.get("dim"), -1)
-    is_descending = operator == "topk" and call.get("largest")
-    values, order = x.sort(stable=True, dim=-1, descending=is_descending)
-    numbers = (~x.isnan()).sum(-1, keepdim=True)
-    if operator == "topk":
-        return x, order[..., : call.get("k")]
-    if operator == "kthvalue":
-        rank = torch.full_like(numbers, call.get("k") - 1)
-    elif operator == "mode":
-        first, second = values.unsqueeze(-1), values.unsqueeze(-2)
-        counts = ((first == second) | (first.isnan() & second.isnan())).sum(-1)
-        most, start = counts.max(-1, keepdim=True)
-        rank = start + most - 1
-    else:
-        rank = (numbers - 1).clamp(min=0) // 2
-        if operator == "median":
-            rank = torch.where(numbers < x.shape[-1], numbers, rank)
-    return x, order.gather(-1, rank)
-
-
-def _follows_stable_sort(call, mine, theirs):
-    if len(mine) != 2 or [each.shape for each in mine] != [each.shape for each in theirs]:
-        return False
-    x, expected = _stable_indices(call)
-    keeps_dim = mine[0].ndim == x.ndim
-    values, indices = (
-        each.movedim(call.get("dim"), -1) if keeps_dim else each.reshape(expected.shape)
-        for each in mine
-    )
-    return same_values(indices, expected) and same_values(_widened(values), x.gather(-1, indices))
-
-
-def _only_ties_differ(call, mine, theirs):
-    return same_values(mine[0], theirs[0]) and _follows_stable_sort(call, mine, theirs)
-
-
-def _mode_with_nans(call, mine, theirs):
-    return bool(_widened(call.get("self")).isnan().any()) and _follows_stable_sort(
-        call, mine, theirs
-    )
-
-
-def _is_the_stable_sort(call, mine, theirs):
-    options = {"dim": call.get("dim"), "descending": call.get("descending")}
-    _, order = _widened(call.get("self")).sort(stable=True, **options)
-    has_same_values = len(mine) == 1 or same_values(mine[0], theirs[0])
-    return has_same_values and same_values(mine[-1], order)
-
-
-def _reaches_infinity(call, mine, theirs):
-    def neighbour(interpolation):
-        wide = call.map_tensors(_widened).arguments
-        return aten(call.name)(**wide | {"interpolation": interpolation})
-
-    lower, higher = neighbour("lower"), neighbour("higher")
-    has_infinity = lower.isinf() | higher.isinf()
-    expected = torch.where(has_infinity, lower + higher, _widened(theirs[0]))
-    return same_values(mine[0], expected.to(theirs[0].dtype), exact=False)
-
-
-def _saturated(number, limits):
-    if math.isnan(number):
-        return 0
-    return int(min(max(number, limits.min), limits.max))
-
-
-def _casts_saturate(call, mine, theirs):
-    (result,) = mine
-    source = call.get("src" if call.name == "copy_" else "self")
-    if result.dtype != theirs[0].dtype or widest(result.dtype) != torch.int64:
-        return False
-    if widest(source.dtype) == torch.int64 or result.dtype == torch.bool:
-        return False
-    numbers = _widened(source).real.expand(theirs[0].shape).flatten().tolist()
-    limits = torch.iinfo(result.dtype)
-    return result.flatten().tolist() == [_saturated(number, limits) for number in numbers]
-
-
-DIFFERENCES = [
-    Difference(
-        "tied indices",
-        ("kthvalue", "topk", "mode"),
-        "Among equal elements, the index is the one that this sort gives.",
-        _only_ties_differ,
-    ),
-    Difference(
-        "stable sorts",
-        ("sort", "argsort"),
-        "Always stable, whatever `stable` says.",
-        _is_the_stable_sort,
-    ),
-    Difference(
-        "quantiles beside an infinity",
-        ("quantile", "nanquantile"),
-        "Interpolating toward an infinity gives that infinity, and between the two gives NaN.",
-        _reaches_infinity,
-    ),
-    Difference(
-        "mode of NaNs",
-        ("mode",),
-        "All NaNs count as one value.",
-        _mode_with_nans,
-    ),
-    Difference(
-        "saturating casts",
-        ("_to_copy", "copy_"),
-        "A float becomes an integer by truncating and saturating, and NaN becomes 0.",
-        _casts_saturate,
-    ),
-]
-
-
 @dataclass(frozen=True)
 class SignatureDifference:
     name: str
     rule: str
     theirs: str | None  # a part of PyTorch's signature; None where it has no such operator
     ours: str = ""
-
-
-_OMITTED = "Signatures leave out `layout`, `pin_memory` and `non_blocking`"
-
-SIGNATURE_DIFFERENCES = [
-    SignatureDifference("layout", _OMITTED, " Layout? layout=None,"),
-    SignatureDifference("pin_memory", _OMITTED, ", bool? pin_memory=None"),
-    SignatureDifference("non_blocking", _OMITTED, ", bool non_blocking=False"),
-    SignatureDifference("pad", "`value` is a `Scalar?`", "float? value=None", "Scalar? value=None"),
-    SignatureDifference("masked_median", "`masked_median` is Opweave's own.", None),
-]

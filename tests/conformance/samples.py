@@ -125,10 +125,10 @@ def _reaches(name, entry, count=None):
 
 
 @functools.cache
-def entries(name):
+def entries(name, borrowed=None):
     """The entries that bear the operator's name; failing those, the first few that call it."""
-    if name in _ADAPTED:
-        return [entry for entry in op_db if entry.full_name == _ADAPTED[name][0]]
+    if borrowed:
+        return [entry for entry in op_db if entry.full_name == borrowed]
     base = SCHEMAS[name].base_name.strip("_")
     named = [
         entry
@@ -140,49 +140,14 @@ def entries(name):
     return named or list(itertools.islice((each for each in op_db if _reaches(name, each, 4)), 3))
 
 
-def sample_calls(name, entry, dtype):
+def sample_calls(name, entry, dtype, adapt=None):
     samples = _samples(entry, dtype)
-    if name in _ADAPTED:
-        return [Call(name, arguments) for arguments in _ADAPTED[name][1](samples)]
+    if adapt:
+        return [Call(name, arguments) for arguments in adapt(samples)]
     return _record(name, entry, samples)
 
 
 def error_calls(name, entry):
-    if name in _ADAPTED or not entry.error_inputs_func:
+    if not entry.error_inputs_func:
         return []
     return _record(name, entry, [error.sample_input for error in entry.error_inputs("cpu")])
-
-
-# No entry of their own reaches the operators below, or not with another dtype.
-
-
-def _views_as_dtypes(samples):
-    for sample, dtype in zip(samples, itertools.cycle(DTYPES), strict=False):
-        yield {"self": sample.input, "dtype": dtype}
-
-
-def _casts(samples):
-    for sample, dtype in zip(samples, itertools.cycle(DTYPES), strict=False):
-        yield {"self": sample.input, "dtype": dtype, **sample.kwargs}
-
-
-def _copies(samples):
-    pairs = [(s.input, s.args[0]) for s in samples if s.input.numel() < 10_000]
-    pairs = [pair for pair in pairs if torch.is_tensor(pair[1])][:: max(1, len(pairs) // 40)]
-    for (target, source), dtype in zip(pairs, itertools.cycle(DTYPES), strict=False):
-        yield {"self": target.contiguous(), "src": source}
-        yield {"self": target.contiguous(), "src": torch.randint(9, source.shape).to(dtype)}
-
-
-def _masked_medians(samples):
-    for sample in samples:
-        yield {"self": sample.input, "dim": sample.args[0], **sample.kwargs}
-        yield {"self": sample.input, "dim": sample.args[0], **sample.kwargs, "fill": 1}
-
-
-_ADAPTED = {
-    "view.dtype": ("clone", _views_as_dtypes),
-    "_to_copy": ("clone", _casts),
-    "copy_": ("eq", _copies),
-    "masked_median": ("masked.median", _masked_medians),
-}

@@ -9,7 +9,7 @@ import opweave
 import pytest
 
 from . import replay, samples
-from .differences import DIFFERENCES, SIGNATURE_DIFFERENCES
+from .families import ADAPTED, DIFFERENCES, SIGNATURE_DIFFERENCES
 from .samples import SCHEMAS
 
 _FAILURES_SHOWN = 5
@@ -51,16 +51,17 @@ def describe(call, problem, mine, expected):
 @functools.cache
 def tally(name):
     found = Tally()
-    for entry in samples.entries(name):
+    borrowed, adapt = ADAPTED.get(name, (None, None))
+    for entry in samples.entries(name, borrowed):
         supported = entry.supported_dtypes("cpu")
         for dtype in filter(functools.partial(opweave.supports, name), samples.DTYPES):
             hole = None if dtype in supported else replay.Hole.bridge(dtype, supported)
-            for call in samples.sample_calls(name, entry, hole.stand_in if hole else dtype):
+            for call in samples.sample_calls(name, entry, hole.stand_in if hole else dtype, adapt):
                 first, *others = replay.variants(hole.narrow(call) if hole else call)
                 found.judge_outputs(first, found.judge(first, hole))
                 for variant in others:
                     found.judge(variant, hole)
-        for call in samples.error_calls(name, entry):
+        for call in [] if borrowed else samples.error_calls(name, entry):
             found.counts["error inputs"] += 1
             found.judge(call)
     return found
@@ -71,7 +72,7 @@ def test_operator_gives_what_pytorch_gives(name, record_property):
     found = tally(name)
     record_property("tally", {name: +found.counts})
     assert found.counts["calls"] > found.counts["refused by both"], (
-        f"no OpInfo entry reaches {name}: add it to _ADAPTED in samples.py"
+        f"no OpInfo entry reaches {name}: add it to its family's ADAPTED"
     )
     if found.failures:
         step = max(1, len(found.failures) // _FAILURES_SHOWN)
@@ -91,5 +92,5 @@ def test_listed_difference_still_differs(difference):
     "difference", DIFFERENCES + SIGNATURE_DIFFERENCES, ids=lambda each: each.name
 )
 def test_listed_difference_has_its_rule_in_the_docs(difference):
-    page = Path(__file__).parents[2] / "docs/semantics.md"
-    assert difference.rule in " ".join(page.read_text(encoding="utf-8").split())
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
+    assert any(difference.rule in " ".join(page.read_text("utf-8").split()) for page in pages)

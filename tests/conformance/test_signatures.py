@@ -8,7 +8,7 @@ import pytest
 import yaml
 from opweave_gen.schema_parser import parse_schema
 
-from .differences import SIGNATURE_DIFFERENCES
+from .families import SIGNATURE_DIFFERENCES
 
 
 @functools.cache
