@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.1',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+  default_options: [
+    'c_std=c11',
+    'warning_level=2',
+    'buildtype=release',
+    'default_library=both',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 fs = import('fs')
@@ -57,19 +63,32 @@ subdir('generated')
 subdir('runtime')
 subdir('kernels')
 
-opweave = library(
-  'opweave',
-  link_whole: [runtime_lib, operator_libs],
-  link_args: ['-Wl,--gc-sections'],
-  dependencies: system_deps,
-  version: meson.project_version(),
-  soversion: '0',
-  install: true,
-)
+major_version = meson.project_version().split('.')[0]
+library_options = {
+  'link_whole': [runtime_lib, operator_libs],
+  'dependencies': system_deps,
+  'install': true,
+}
+libraries = {}
+if get_option('default_library') != 'shared'
+  opweave = static_library('opweave', kwargs: library_options)
+  libraries += {'static': opweave}
+endif
+if get_option('default_library') != 'static'
+  opweave = shared_library(
+    'opweave',
+    link_args: ['-Wl,--gc-sections'],
+    version: meson.project_version(),
+    soversion: major_version,
+    kwargs: library_options,
+  )
+  libraries += {'shared': opweave}
+endif
 opweave_dep = declare_dependency(
   link_with: opweave,
   include_directories: public_include,
   sources: generated['public_header'],
+  version: meson.project_version(),
 )
 meson.override_dependency('opweave', opweave_dep)
 
@@ -83,9 +102,12 @@ import('pkgconfig').generate(
   filebase: 'opweave',
   description: 'Tensor operators with PyTorch\'s names and results',
 )
+subdir('cmake')
 
-subdir('examples')
-subdir('bench')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('bench')
+endif
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,7 +1,7 @@
 # Each example prints what the .txt file of its name holds.
 foreach name : ['demo', 'median']
-  example = executable(name, name + '.c', dependencies: opweave_dep)
-  if get_option('tests') and not meson.is_cross_build()
+  example = executable(name, name + '.c', dependencies: opweave_dep, build_by_default: is_whole)
+  if get_option('tests') and is_whole and not meson.is_cross_build()
     test(
       name,
       find_program('bash'),

@@ -1,16 +1,30 @@
 # Runs the generator. `generated` and `handwritten` hold the files of each role that it plans.
 registry = meson.project_source_root() / 'ops.yaml'
-generator_args = [registry, '--targets', ','.join(targets)]
-if get_option('ops').length() > 0
-  generator_args += ['--ops', ','.join(get_option('ops'))]
+
+selection_args = []
+foreach name : ['ops', 'dtypes']
+  if get_option(name).length() > 0
+    selection_args += '--@0@=@1@'.format(name, ','.join(get_option(name)))
+  endif
+endforeach
+if get_option('selection') != ''
+  selection_file = meson.global_source_root() / fs.expanduser(get_option('selection'))
+  if selection_file.startswith(meson.global_build_root() + '/')
+    error('move the selection file out of the build folder, where Meson cannot watch it for edits')
+  endif
+  selection_args += '--selection=' + selection_file
 endif
+# Programs that call operators by their C names are built by default only with all of them.
+is_whole = selection_args.length() == 0
+
+generator_args = [registry, selection_args, '--targets', ','.join(targets)]
 if get_option('tests')
   generator_args += ['--references', meson.project_source_root() / 'tests' / 'reference']
 endif
 
 plan = run_command(generator, 'plan', generator_args, check: false)
 if plan.returncode() != 0
-  error('the registry has errors:\n' + plan.stderr())
+  error('the registry or the selection has errors:\n' + plan.stderr())
 endif
 
 generator_inputs = []

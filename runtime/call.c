@@ -3,6 +3,7 @@
 #include "runtime/cuda.h"
 #include "runtime/error.h"
 #include "runtime/promotion.h"
+#include "runtime/trace.h"
 
 static const char *const backend_names[OWK_BACKEND_COUNT] = {"cpu", "cuda"};
 
@@ -65,7 +66,12 @@ static ow_status refuse_cell(const owk_call *call) {
         if (owk_set_has(op->offered[call->device.type], ow_dtype_at(i)))
             owk_append(&offered, "%s%s", offered.text[0] ? ", " : "",
                        ow_dtype_name(ow_dtype_at(i)));
-    if (owk_set_has(op->servable[call->device.type], call->dtype))
+    if (owk_set_has(op->left_out[call->device.type], call->dtype))
+        owk_append(&remedy,
+                   "This slim build leaves it out: add %s to -Ddtypes, or `%s %s %s` to the "
+                   "-Dselection file, and rebuild.",
+                   dtype, op->name, dtype, backend);
+    else if (owk_set_has(op->servable[call->device.type], call->dtype))
         owk_append(&remedy, "To add it, put `%s_%s: true` under %s in ops.yaml and rebuild.",
                    backend, dtype, op->name);
     else
@@ -101,6 +107,8 @@ ow_status owk_call_begin(owk_call *call, const ow_operator *op, const void *args
         call->dtype = dispatch_dtype(call, found.first_tensor);
     if (!owk_set_has(op->offered[call->device.type], call->dtype))
         return refuse_cell(call);
+    if (settings->is_tracing)
+        OWK_TRY(owk_trace_cell(op, call->dtype, call->device.type));
     call->target = owk_is_cpu(call->device) ? settings->isa : OWK_TARGET_CUDA;
     if (owk_is_cpu(call->device))
         return OW_OK;

@@ -27,6 +27,7 @@ runtime_sources = files(
   'tensor.c',
   'tensor_access.c',
   'tensor_list.c',
+  'trace.c',
   'value.c',
 )
 

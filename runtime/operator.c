@@ -15,13 +15,31 @@ static int compare_name(const void *name, const void *entry) {
     return strcmp(name, (*(const ow_operator *const *)entry)->name);
 }
 
-static ow_status not_found(const char *name) {
+static const char *next_name(const char *name) { return name + strlen(name) + 1; }
+
+const char *ow_operator_left_out(size_t index) {
+    const char *name = owk_built_in_registry.left_out;
+    for (; *name && index > 0; index--)
+        name = next_name(name);
+    return *name ? name : NULL;
+}
+
+static void list_if_overload(owk_text *list, const char *name, const char *other) {
     const size_t base_length = strcspn(name, ".");
+    if (strcspn(other, ".") == base_length && strncmp(other, name, base_length) == 0)
+        owk_append(list, "%s%s", list->text[0] ? ", " : "; there is ", other);
+}
+
+static ow_status not_found(const char *name) {
     owk_text overloads = {""};
-    for (size_t i = 0; i < ow_operator_count(); i++) {
-        const char *other = ow_operator_at(i)->name;
-        if (strcspn(other, ".") == base_length && strncmp(other, name, base_length) == 0)
-            owk_append(&overloads, "%s%s", overloads.text[0] ? ", " : "; there is ", other);
+    for (size_t i = 0; i < ow_operator_count(); i++)
+        list_if_overload(&overloads, name, ow_operator_at(i)->name);
+    for (const char *other = owk_built_in_registry.left_out; *other; other = next_name(other)) {
+        if (strcmp(other, name) == 0)
+            return owk_fail(OW_ERROR_UNSUPPORTED,
+                            "%s: this slim build leaves it out: add %s to -Dops, and rebuild", name,
+                            name);
+        list_if_overload(&overloads, name, other);
     }
     return owk_fail(OW_ERROR_NOT_FOUND, "no operator is named '%s'%s", name, overloads.text);
 }

@@ -36,6 +36,8 @@ struct ow_operator {
     owk_promotion promotion;
     owk_dtype_set offered[OWK_BACKEND_COUNT];
     owk_dtype_set servable[OWK_BACKEND_COUNT]; /* what one more line in the registry could add */
+    owk_dtype_set left_out[OWK_BACKEND_COUNT]; /* what the registry has, and a slim build lacks */
+    owk_dtype_set *traced;                     /* for each backend: what is in the trace file */
     bool has_out, is_pointwise, crosses_devices;
     /* `outputs` are the caller's, or NULL. `results` may be NULL; after a failure they are zero. */
     ow_status (*run)(const void *args, ow_tensor *const *outputs, ow_value *results);
@@ -44,6 +46,7 @@ struct ow_operator {
 typedef struct owk_registry {
     const ow_operator *const *operators; /* sorted by name */
     size_t count;
+    const char *left_out; /* the names that a slim build lacks, each ended by a NUL, and then "" */
 } owk_registry;
 
 extern const owk_registry owk_built_in_registry;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/error.h"
+#include "runtime/trace.h"
 
 static const char *const isa_names[] = {
     [OWK_TARGET_PORTABLE] = "portable",
@@ -79,6 +80,7 @@ static void choose_threads(const char *wanted) {
 static void decide(void) {
     choose_isa(getenv("OPWEAVE_ISA"));
     choose_threads(getenv("OPWEAVE_NUM_THREADS"));
+    settings.is_tracing = owk_trace_start();
 }
 
 const owk_settings *owk_get_settings(void) {

@@ -19,6 +19,7 @@ typedef enum owk_target {
 typedef struct owk_settings {
     owk_target isa;
     int threads;
+    bool is_tracing;
     char problem[160]; /* with the environment, which every operator then reports; else "" */
 } owk_settings;
 

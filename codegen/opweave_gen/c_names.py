@@ -11,8 +11,8 @@ _RUNTIME = {
     "device_": "count type",
     "dtype_": "at count from_name name size",
     "stream_": "get order set synchronize",
-    "operator_": """at call count doc find has_out name parameter parameter_count result
-        result_count schema supports""",
+    "operator_": """at call count doc find has_out left_out name parameter parameter_count
+        result result_count schema supports""",
     "tensor_": """data device dtype empty from_dlpack from_dlpack_legacy get is_contiguous
         is_read_only list list_get list_release list_size ndim numel release retain set shape
         shares_storage storage_offset strides to_device to_dlpack to_dlpack_legacy wrap

@@ -9,13 +9,19 @@ from . import plan
 from .diagnostics import RegistryError
 from .model import Registry
 from .registry import read_registry
-from .selection import SelectionError, select
+from .selection import Selection, SelectionError, select
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        options.run(select(read_registry(options.registry), options.ops), options)
+        options.run(
+            select(
+                read_registry(options.registry),
+                Selection(options.ops, options.dtypes, options.selection),
+            ),
+            options,
+        )
     except RegistryError as error:
         print(error, file=sys.stderr)
         return 1
@@ -47,6 +53,8 @@ def _parser() -> argparse.ArgumentParser:
             default=[],
             help="only these operators, with commas between",
         )
+        command.add_argument("--dtypes", type=lambda text: text.split(","), default=[])
+        command.add_argument("--selection", type=Path)
     for command in (generate, listing):
         command.add_argument(
             "--targets",

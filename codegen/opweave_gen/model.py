@@ -83,6 +83,7 @@ class Operator:
     kernel: Kernel
     dispatch: Argument  # its dtype picks the cell
     dtypes: Mapping[str, tuple[Dtype, ...]]  # under each backend
+    left_out: Mapping[str, tuple[Dtype, ...]] = field(default_factory=dict)  # by a slim build
 
     @property
     def name(self) -> str:
@@ -107,6 +108,7 @@ class Registry:
     families: Mapping[str, Family]
     kernels: Mapping[str, Kernel]  # under "family/name"
     files: tuple[Path, ...]  # all that was read
+    left_out: tuple[Operator, ...] = ()  # by a slim build
 
 
 def backend_of(target: str) -> str:

@@ -42,6 +42,17 @@ static PyObject *operators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unus
     return list;
 }
 
+static PyObject *left_out(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && ow_operator_left_out(i); i++) {
+        PyObject *name = PyUnicode_FromString(ow_operator_left_out(i));
+        if (!name || PyList_Append(list, name) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(name);
+    }
+    return list;
+}
+
 static PyObject *supports(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
     static char *names[] = {"name", "dtype", "device", NULL};
     const char *name;
@@ -177,6 +188,7 @@ static PyMethodDef functions[] = {
     {"trim_scratch", trim_scratch, METH_NOARGS,
      "trim_scratch($module, /)\n--\n\nReleases the scratch memory that is kept between calls."},
     {"operators", operators, METH_NOARGS, NULL},
+    {"left_out", left_out, METH_NOARGS, NULL},
     {"define", owp_define, METH_VARARGS, NULL},
     {"to_bytes", to_bytes, METH_VARARGS, NULL},
     {"from_bytes", from_bytes, METH_VARARGS, NULL},

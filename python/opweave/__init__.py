@@ -3,7 +3,9 @@
 Each operator is a function here, such as `opweave.median`; `opweave.schemas()` lists them all.
 """
 
-from . import _core, _operators, cuda, errors
+import typing as _typing
+
+from . import _core, _operators, _slim, cuda, errors
 from ._core import (
     Tensor,
     call,
@@ -34,3 +36,6 @@ __all__ = [
     "trim_scratch",
 ]
 __all__ += _operators.__all__
+
+if not _typing.TYPE_CHECKING:  # a type checker would take any name for an operator
+    __getattr__ = _slim.missing_function

@@ -1,7 +1,7 @@
 """A function for each operator of this build. The generator writes this module's stub."""
 
-from . import _registry
+from . import _registry, _slim
 
-_functions = _registry.define_functions()
+_functions = _slim.with_remedies(_registry.define_functions())
 globals().update(_functions)
 __all__ = [*_functions]

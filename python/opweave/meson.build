@@ -4,6 +4,7 @@ package_files = files(
   '_core.pyi',
   '_operators.py',
   '_registry.py',
+  '_slim.py',
   '_tensor.py',
   '_types.pyi',
   'cuda.py',
@@ -28,7 +29,7 @@ python_package = [
   ),
   custom_target(
     output: '_operators.pyi',
-    command: [generator, 'stubs', registry],
+    command: [generator, 'stubs', registry, selection_args],
     capture: true,
     depend_files: generator_inputs,
     kwargs: package_options,

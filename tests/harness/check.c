@@ -74,7 +74,9 @@ static bool check_unlisted(trial *t) {
     for (const ow_dtype *listed = cells->listed; *listed != OW_DTYPE_NONE; listed++)
         fprintf(stream, "%s%s", listed == cells->listed ? "" : ", ", ow_dtype_name(*listed));
     fprintf(stream, "%s). ", cells->listed[0] == OW_DTYPE_NONE ? "nothing" : "");
-    if (cells->servable >> cell.dtype & 1)
+    if (cells->left_out >> cell.dtype & 1)
+        fprintf(stream, "This slim build leaves it out: add %s to -Ddtypes", dtype);
+    else if (cells->servable >> cell.dtype & 1)
         fprintf(stream, "To add it, put `%s_%s: true` under %s in ops.yaml", backend_name(), dtype,
                 check->name);
     else

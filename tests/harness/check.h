@@ -15,6 +15,7 @@ typedef struct cell_lists {
     const ow_dtype *listed;
     const ow_dtype *light; /* one for each instantiation of the kernel and each element size */
     uint64_t servable;     /* a bit for each dtype that the registry could list */
+    uint64_t left_out;     /* and for each that it lists, and a slim build lacks */
 } cell_lists;
 
 typedef struct operator_check {

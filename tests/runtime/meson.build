@@ -22,8 +22,11 @@ runtime_tests = executable(
   link_with: runtime_support,
   link_whole: [runtime_lib, operator_libs],
   dependencies: [criterion, system_deps],
+  build_by_default: is_whole,
   kwargs: check_options,
 )
-test('runtime', runtime_tests, suite: 'runtime', timeout: 300)
+if is_whole
+  test('runtime', runtime_tests, suite: 'runtime', timeout: 300)
+endif
 
 subdir('forms')

@@ -103,7 +103,7 @@ foreach flavour, sanitizers : flavours
     generated['public_header'],
     link_with: shim_library,
     cpp_args: shim_args,
-    kwargs: shim_options,
+    kwargs: shim_options + {'build_by_default': is_default and is_whole},
   )
   planted = executable(
     'planted-' + flavour,
@@ -117,10 +117,12 @@ foreach flavour, sanitizers : flavours
     shim_tests = {'suite': 'shim', 'timeout': 1800, 'priority': 1}
     cells = sanitizers == 'none' ? [] : '--light'
     test('CUDA cells', operator_check, args: ['--cuda', cells], kwargs: shim_tests)
-    test('CUDA runtime and regimes', cuda_check, kwargs: shim_tests)
+    if is_whole
+      test('CUDA runtime and regimes', cuda_check, kwargs: shim_tests)
+    endif
     test('planted faults', python, args: [files('planted.py'), planted, sanitizers], suite: 'shim')
   else
-    alias_target('races', operator_check, cuda_check, planted)
+    alias_target('races', operator_check, is_whole ? cuda_check : [], planted)
   endif
 endforeach
 opweave_shim = shim_libraries['shim']

@@ -117,6 +117,12 @@ OW_API size_t ow_operator_count(void);
 OW_API const ow_operator *ow_operator_at(size_t index);
 OW_API ow_status ow_operator_find(const char *name, const ow_operator **op);
 
+/**
+ * The full names of the operators that a slim build leaves out, and NULL past the end. To find or
+ * call one is OW_ERROR_UNSUPPORTED.
+ */
+OW_API const char *ow_operator_left_out(size_t index);
+
 /** As ow_call, with no look-up. */
 OW_API ow_status ow_operator_call(const ow_operator *op, const ow_value *arguments,
                                   size_t argument_count, const ow_keyword *keywords,
