@@ -79,15 +79,15 @@ static void sift_block(const owk_bracket *bracket, const owk_key *keys, int64_t 
     tally->keys[OWK_AT_HIGH] += found.above_low - copied - found.above_high;
 }
 
-static owk_tally sift_chunk(const owk_bracket *bracket, int64_t chunk, owk_key *keys,
-                            owk_key *inside) {
-    const owk_source *source = &bracket->source;
-    const int64_t end = owk_min((chunk + 1) * CHUNK_LENGTH, bracket->length);
+/* Of elements [begin, end) of `source`. */
+static owk_tally sift_chunk(const owk_bracket *bracket, const owk_source *source, int64_t begin,
+                            int64_t end, owk_key *keys, owk_key *inside) {
     owk_tally tally = {{0}, 0, 0};
-    for (int64_t begin = chunk * CHUNK_LENGTH; begin < end; begin += BLOCK_LENGTH) {
+    for (; begin < end; begin += BLOCK_LENGTH) {
         const int64_t count = owk_min(BLOCK_LENGTH, end - begin), next = begin + count;
         const owk_key_summary summary = owk_load_keys(source, begin, count, keys);
-        const bool has_next = owk_is_adjacent(source) && next + BLOCK_LENGTH <= bracket->length;
+        const bool has_next =
+            owk_is_adjacent(source) && next + BLOCK_LENGTH <= source->along->shape[0];
         tally.keys[OWK_AT_TOP] += summary.tops;
         tally.missing += summary.missing;
         if (summary.greatest < bracket->low)
@@ -100,28 +100,54 @@ static owk_tally sift_chunk(const owk_bracket *bracket, int64_t chunk, owk_key *
     return tally;
 }
 
-static void sift_chunks(void *context, int64_t begin, int64_t end, int worker) {
-    owk_bracket *bracket = context;
-    owk_key *keys = (owk_key *)(bracket->worker_scratch + (int64_t)worker * BRACKET_WORKER_BYTES);
-    owk_key *inside = keys + BLOCK_LENGTH;
-    for (int64_t chunk = begin; chunk < end; chunk++) {
-        owk_tally tally = sift_chunk(bracket, chunk, keys, inside);
-        const int64_t count = tally.keys[OWK_INSIDE];
-        tally.first_candidate = count ? atomic_fetch_add(&bracket->reserved, count) : 0;
-        if (tally.first_candidate + count <= bracket->capacity)
-            memcpy(bracket->candidates + tally.first_candidate, inside, (size_t)count * OWK_WIDTH);
-        bracket->chunks[chunk] = tally;
+static void keep_chunk(owk_bracket *bracket, int64_t chunk, owk_tally tally,
+                       const owk_key *inside) {
+    const int64_t count = tally.keys[OWK_INSIDE];
+    tally.first_candidate = count ? atomic_fetch_add(&bracket->reserved, count) : 0;
+    if (tally.first_candidate + count <= bracket->capacity)
+        memcpy(bracket->candidates + tally.first_candidate, inside, (size_t)count * OWK_WIDTH);
+    bracket->chunks[chunk] = tally;
+}
+
+static void sift_chunks(void *context, int64_t first, int64_t last, int worker) {
+    const owk_pass *pass = context;
+    char *scratch = pass->worker_scratch + worker * owk_pass_worker_bytes(pass->stage);
+    owk_key *keys = (owk_key *)scratch, *inside = keys + BLOCK_LENGTH;
+    char *room = scratch + BRACKET_WORKER_BYTES;
+    const int64_t chunk_length = pass->brackets->chunk_length;
+    for (int64_t chunk = first; chunk < last; chunk++) {
+        const int64_t begin = chunk * chunk_length;
+        const int64_t end = owk_min(begin + chunk_length, pass->brackets->length);
+        if (pass->stage)
+            owk_fill_stage(pass->stage, room, &pass->brackets->source, pass->count, begin, end);
+        for (int64_t row = 0; row < pass->count; row++) {
+            owk_bracket *bracket = &pass->brackets[row];
+            if (!bracket->wants_pass)
+                continue;
+            const owk_source source =
+                pass->stage ? owk_staged_source(pass->stage, room, row) : bracket->source;
+            const int64_t skipped = pass->stage ? begin : 0;
+            keep_chunk(bracket, chunk,
+                       sift_chunk(bracket, &source, begin - skipped, end - skipped, keys, inside),
+                       inside);
+        }
     }
 }
 
-void owk_bracket_pass(owk_bracket *bracket) {
-    const int64_t chunks = owk_ceil_div(bracket->length, CHUNK_LENGTH);
+static void add_up(owk_bracket *bracket, int64_t chunks) {
     bracket->reserved = 0;
-    owk_parallel(bracket->workers, chunks, 1, sift_chunks, bracket);
     bracket->total = (owk_tally){{0}, 0, 0};
     for (int64_t chunk = 0; chunk < chunks; chunk++) {
         for (int zone = 0; zone < OWK_ZONE_COUNT; zone++)
             bracket->total.keys[zone] += bracket->chunks[chunk].keys[zone];
         bracket->total.missing += bracket->chunks[chunk].missing;
     }
+}
+
+void owk_bracket_pass(owk_pass *pass) {
+    const int64_t chunks = owk_ceil_div(pass->brackets->length, pass->brackets->chunk_length);
+    owk_parallel(pass->workers, chunks, 1, sift_chunks, pass);
+    for (int64_t row = 0; row < pass->count; row++)
+        if (pass->brackets[row].wants_pass)
+            add_up(&pass->brackets[row], chunks);
 }

@@ -1,15 +1,16 @@
-/* One pass over a long row, which sets its keys against a bracket [low, high]. */
+/* One pass over a long row, which sets its keys against a bracket [low, high]. Rows that lie across
+ * memory share the pass with their neighbours. */
 #pragma once
 
 #include <stdatomic.h>
 
-#include "kernels/select/load.h"
+#include "kernels/select/stage.h"
 
 enum {
     BLOCK_LENGTH = 8192 / OWK_WIDTH, /* loaded at once, into the first-level cache */
-    CHUNK_LENGTH = 8 * BLOCK_LENGTH, /* what a thread takes, and a tally describes */
+    LONGEST_CHUNK = 8 * BLOCK_LENGTH,
     /* A block of keys, and a chunk's candidates. */
-    BRACKET_WORKER_BYTES = (BLOCK_LENGTH + CHUNK_LENGTH + KEY_PADDING) * OWK_WIDTH,
+    BRACKET_WORKER_BYTES = (BLOCK_LENGTH + LONGEST_CHUNK + KEY_PADDING) * OWK_WIDTH,
 };
 
 /* In order of rank; the keys above the bracket lie between the last two. Counting the ends apart
@@ -32,9 +33,9 @@ typedef struct owk_tally {
 typedef struct owk_bracket {
     owk_source source;
     int64_t length;
-    owk_key low, high; /* below the top key. If they are equal, no key counts as at `high`. */
-    int workers;
-    char *worker_scratch;
+    int64_t chunk_length; /* what a thread takes, and a tally describes */
+    owk_key low, high;    /* below the top key. If they are equal, no key counts as at `high`. */
+    bool wants_pass;
 
     owk_tally *chunks, total;
     /* The keys inside, chunk by chunk in no fixed order, if they are no more than `capacity`. */
@@ -43,5 +44,18 @@ typedef struct owk_bracket {
     atomic_int_fast64_t reserved;
 } owk_bracket;
 
+typedef struct owk_pass {
+    owk_bracket *brackets; /* of neighbouring rows */
+    int64_t count;
+    const owk_stage *stage; /* for a chunk of each; NULL if they are read in place */
+    int workers;
+    char *worker_scratch;
+} owk_pass;
+
+static inline int64_t owk_pass_worker_bytes(const owk_stage *stage) {
+    return BRACKET_WORKER_BYTES + (stage ? stage->capacity * owk_staged_slice_bytes(stage) : 0);
+}
+
+/* For those of the brackets that want one. */
 #define owk_bracket_pass OWK_INSTANCE(owk_bracket_pass)
-void owk_bracket_pass(owk_bracket *bracket);
+void owk_bracket_pass(owk_pass *pass);

@@ -5,7 +5,9 @@
  * those. The pass keeps its counts by chunk, so only one chunk is read again to find the position.
  *
  * A bracket misses about once in 2000 times, and then another sample is tried. If that fails too,
- * the keys' range is cut in three at each pass, which bounds the passes by the key's width. */
+ * the keys' range is cut in three at each pass, which bounds the passes by the key's width.
+ *
+ * Neighbouring slices that lie across memory take these steps together, and share each pass. */
 #include "kernels/select/bracket.h"
 #include "kernels/select/cpu.h"
 #include "kernels/select/sample.h"
@@ -13,11 +15,19 @@
 
 #define MARGIN_IN_DEVIATIONS 3.5
 
-enum { DRAWN_AT_ONCE = 64 }; /* so that their cache misses overlap */
+enum {
+    DRAWN_AT_ONCE = 64, /* so that their cache misses overlap */
+    MOST_NEIGHBOURS = OWK_WIDTH == 1 ? 64 : 128 / OWK_WIDTH,
+    MOST_NEIGHBOURS_BYTES = 32 << 20, /* of their candidates */
+};
 
 typedef struct long_row {
     const owk_selection *selection;
-    owk_bracket bracket;
+    owk_bracket *bracket;
+    int workers;
+    int64_t offsets[OWK_MAX_OPERANDS];
+    int64_t pick;           /* the next to be written */
+    owk_key floor, ceiling; /* between which it lies */
     bool has_passed;
     owk_row row; /* holds the sample, and then the candidates */
     int64_t sample_size;
@@ -32,8 +42,8 @@ static int64_t margin(int64_t sample_size, double share) {
 static void draw_sample(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const long_row *state = context;
-    const owk_source source = state->bracket.source;
-    const int64_t stretch = state->bracket.length / state->sample_size;
+    const owk_source source = state->bracket->source;
+    const int64_t stretch = state->bracket->length / state->sample_size;
     for (int64_t first = begin; first < end; first += DRAWN_AT_ONCE) {
         const int64_t count = owk_min(DRAWN_AT_ONCE, end - first);
         int64_t offsets[DRAWN_AT_ONCE][2];
@@ -52,24 +62,24 @@ static void draw_sample(void *context, int64_t begin, int64_t end, int worker) {
 
 static void load_sample(long_row *state) {
     const int64_t size = state->sample_size;
-    owk_parallel(size >= 4096 ? state->bracket.workers : 1, size, 1024, draw_sample, state);
+    owk_parallel(size >= 4096 ? state->workers : 1, size, 1024, draw_sample, state);
     owk_loop along;
     owk_loop_init(&along, OW_INTS(size));
     along.strides[0][OWK_SELF] = OWK_WIDTH;
     along.strides[0][OWK_MASK] = 1;
-    const owk_source *source = &state->bracket.source;
+    const owk_source *source = &state->bracket->source;
     const owk_source sample = {(const char *)state->row.keys,
                                source->mask ? state->sample_mask : NULL, &along, source->format};
     owk_row_start(&state->row, size, owk_load_keys(&sample, 0, size, state->row.keys));
 }
 
 static int64_t count_numbers(const long_row *state) {
-    return state->bracket.length - state->bracket.total.missing;
+    return state->bracket->length - state->bracket->total.missing;
 }
 
 static void bracket_by_sample(long_row *state, int64_t pick) {
     load_sample(state);
-    owk_bracket *bracket = &state->bracket;
+    owk_bracket *bracket = state->bracket;
     owk_row *sample = &state->row;
     const int64_t size = sample->count, below_top = size - sample->summary.tops;
     const double missing_share = (double)sample->summary.missing / (double)size;
@@ -96,11 +106,10 @@ static void learn_from_miss(const owk_bracket *bracket, int64_t rank, owk_key *f
         *floor = (owk_key)owk_max(*floor, (rank < inside_end ? bracket->low : bracket->high) + 1);
 }
 
-static void run_pass(long_row *state) {
-    owk_bracket_pass(&state->bracket);
+static void take_in_pass(long_row *state) {
     state->has_passed = true;
-    const int64_t inside = state->bracket.total.keys[OWK_INSIDE];
-    if (inside <= state->bracket.capacity)
+    const int64_t inside = state->bracket->total.keys[OWK_INSIDE];
+    if (inside <= state->bracket->capacity)
         owk_row_start(&state->row, inside, owk_summarise_keys(state->row.keys, inside));
 }
 
@@ -112,7 +121,7 @@ typedef struct answer {
 } answer;
 
 static bool answer_from_pass(long_row *state, int64_t rank, answer *found) {
-    const owk_bracket *bracket = &state->bracket;
+    const owk_bracket *bracket = state->bracket;
     const int64_t *keys = bracket->total.keys;
     const int64_t among_tops = rank - (bracket->length - keys[OWK_AT_TOP]);
     const int64_t from_low = rank - keys[OWK_BELOW], inside = from_low - keys[OWK_AT_LOW];
@@ -133,26 +142,15 @@ static bool answer_from_pass(long_row *state, int64_t rank, answer *found) {
     return true;
 }
 
-static answer find_pick(long_row *state, int64_t pick) {
-    owk_bracket *bracket = &state->bracket;
-    owk_key floor = OWK_BOTTOM_KEY, ceiling = OWK_TOP_KEY - 1;
-    for (state->attempt = 0;; state->attempt++) {
-        if (state->has_passed) {
-            const int64_t rank = owk_rank_of_pick(state->selection, pick, count_numbers(state));
-            answer found;
-            if (answer_from_pass(state, rank, &found))
-                return found;
-            learn_from_miss(bracket, rank, &floor, &ceiling);
-        }
-        if (state->attempt < OWK_SAMPLE_ATTEMPTS) {
-            bracket_by_sample(state, pick);
-        } else {
-            const uint64_t span = owk_key_distance(floor, ceiling);
-            bracket->low = owk_key_above(floor, span / 3);
-            bracket->high = owk_key_above(floor, span - span / 3);
-        }
-        run_pass(state);
+static void choose_bracket(long_row *state) {
+    if (state->attempt < OWK_SAMPLE_ATTEMPTS) {
+        bracket_by_sample(state, state->pick);
+    } else {
+        const uint64_t span = owk_key_distance(state->floor, state->ceiling);
+        state->bracket->low = owk_key_above(state->floor, span / 3);
+        state->bracket->high = owk_key_above(state->floor, span - span / 3);
     }
+    state->attempt++;
 }
 
 /* The chunk that holds the answer, whose ordinal becomes one within that chunk. */
@@ -171,10 +169,9 @@ static int64_t find_chunk(const owk_bracket *bracket, answer *found) {
     }
 }
 
-static int64_t find_position(const owk_bracket *bracket, answer found) {
-    owk_key *keys = (owk_key *)bracket->worker_scratch;
-    for (int64_t begin = find_chunk(bracket, &found) * CHUNK_LENGTH; begin < bracket->length;
-         begin += BLOCK_LENGTH) {
+static int64_t find_position(const owk_bracket *bracket, answer found, owk_key *keys) {
+    for (int64_t begin = find_chunk(bracket, &found) * bracket->chunk_length;
+         begin < bracket->length; begin += BLOCK_LENGTH) {
         const int64_t count = owk_min(BLOCK_LENGTH, bracket->length - begin);
         owk_load_keys(&bracket->source, begin, count, keys);
         const int64_t at = find_equal(keys, count, found.key, &found.ordinal);
@@ -184,46 +181,129 @@ static int64_t find_position(const owk_bracket *bracket, answer found) {
     return 0; /* only if another thread changed the input meanwhile */
 }
 
+static void start_pick(long_row *state, int64_t pick) {
+    state->pick = pick;
+    state->attempt = 0;
+    state->floor = OWK_BOTTOM_KEY;
+    state->ceiling = OWK_TOP_KEY - 1;
+}
+
+/* Writes the picks that the last pass answers. False if one is left that needs another pass. */
+static bool write_answers(long_row *state, owk_key *block) {
+    const owk_selection *selection = state->selection;
+    const owk_source *source = &state->bracket->source;
+    const int64_t numbers = count_numbers(state);
+    for (; state->pick < selection->pick_count; start_pick(state, state->pick + 1)) {
+        const int64_t rank = owk_rank_of_pick(selection, state->pick, numbers);
+        answer found;
+        if (!answer_from_pass(state, rank, &found)) {
+            learn_from_miss(state->bracket, rank, &state->floor, &state->ceiling);
+            return false;
+        }
+        owk_found placed = {found.key, 0};
+        if (owk_needs_position(selection, source->format, found.key))
+            placed.position = find_position(state->bracket, found, block);
+        owk_write_pick(selection, source, state->offsets, state->pick, numbers, placed);
+    }
+    return true;
+}
+
 typedef struct long_job {
     const owk_selection *selection;
-    int64_t sample_size, capacity, tally_bytes;
+    int64_t sample_size, capacity, chunk_length;
+    int64_t neighbours, state_bytes, row_bytes;
+    const owk_stage *stage;
 } long_job;
 
-static void select_in_long_row(const void *context, owk_visit *visit) {
-    const long_job *job = context;
-    const owk_selection *selection = job->selection;
-    long_row state = {.selection = selection, .sample_size = job->sample_size};
-    owk_bracket *bracket = &state.bracket;
-    state.row = owk_row_in(visit->scratch, job->capacity);
-    state.sample_mask = (char *)state.row.digits; /* which are not made until it has been read */
-    bracket->source = visit->source;
-    bracket->length = selection->slices.length;
-    bracket->workers = visit->workers;
-    bracket->candidates = state.row.keys;
-    bracket->capacity = job->capacity;
-    bracket->chunks = (owk_tally *)((char *)visit->scratch + owk_row_bytes(job->capacity));
-    bracket->worker_scratch = (char *)bracket->chunks + job->tally_bytes;
+typedef struct long_visit {
+    long_row *rows;
+    owk_pass pass;
+} long_visit;
 
-    for (int64_t pick = 0; pick < selection->pick_count; pick++) {
-        const answer found = find_pick(&state, pick);
-        const bool needs_position = owk_needs_position(selection, visit->source.format, found.key);
-        const owk_found placed = {found.key, needs_position ? find_position(bracket, found) : 0};
-        owk_write_pick(selection, &visit->source, visit->offsets, pick, count_numbers(&state),
-                       placed);
+/* Takes each row as far as it can go without another pass. */
+static void advance_rows(void *context, int64_t begin, int64_t end, int worker) {
+    const long_visit *visit = context;
+    char *block = visit->pass.worker_scratch + worker * owk_pass_worker_bytes(visit->pass.stage);
+    for (long_row *state = visit->rows + begin; state < visit->rows + end; state++) {
+        if (state->bracket->wants_pass) {
+            take_in_pass(state);
+            state->bracket->wants_pass = !write_answers(state, (owk_key *)block);
+        } else if (!state->has_passed) {
+            state->bracket->wants_pass = true;
+        }
+        if (state->bracket->wants_pass)
+            choose_bracket(state);
+    }
+}
+
+static bool any_wants_pass(const owk_pass *pass) {
+    for (int64_t row = 0; row < pass->count; row++)
+        if (pass->brackets[row].wants_pass)
+            return true;
+    return false;
+}
+
+static void start_row(const long_job *job, const owk_visit *visit, int64_t row, long_row *state,
+                      owk_bracket *bracket) {
+    const owk_slices *slices = &job->selection->slices;
+    char *scratch = (char *)visit->scratch + job->state_bytes + row * job->row_bytes;
+    *state = (long_row){job->selection, bracket, visit->neighbours > 1 ? 1 : visit->workers,
+                        .row = owk_row_in(scratch, job->capacity), .sample_size = job->sample_size};
+    state->sample_mask = (char *)state->row.digits; /* which are not made until it has been read */
+    for (int i = 0; i < OWK_MAX_OPERANDS; i++)
+        state->offsets[i] = visit->offsets[i] + row * slices->across.strides[0][i];
+    *bracket = (owk_bracket){owk_source_at(slices, state->offsets),
+                             slices->length,
+                             job->chunk_length,
+                             .chunks = (owk_tally *)(scratch + owk_row_bytes(job->capacity)),
+                             .candidates = state->row.keys,
+                             .capacity = job->capacity};
+    start_pick(state, 0);
+}
+
+static void select_in_long_rows(const void *context, owk_visit *visit) {
+    const long_job *job = context;
+    long_row *rows = visit->scratch;
+    owk_bracket *brackets = (owk_bracket *)(rows + job->neighbours);
+    char *rest = (char *)visit->scratch + job->state_bytes + job->neighbours * job->row_bytes;
+    long_visit all = {rows, {brackets, visit->neighbours, job->stage, visit->workers, rest}};
+    for (int64_t row = 0; row < visit->neighbours; row++)
+        start_row(job, visit, row, &rows[row], &brackets[row]);
+    for (;;) {
+        owk_parallel(visit->workers, visit->neighbours, 1, advance_rows, &all);
+        if (!any_wants_pass(&all.pass))
+            return;
+        owk_bracket_pass(&all.pass);
     }
 }
 
 ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection) {
-    const int64_t length = selection->slices.length;
-    long_job job = {.selection = selection, .sample_size = owk_sample_size(length)};
+    const owk_slices *slices = &selection->slices;
+    const int64_t length = slices->length;
+    long_job job = {selection, owk_sample_size(length), .neighbours = 1};
     /* Twice what the widest bracket is expected to hold. */
     job.capacity = owk_min(4 * margin(job.sample_size, 0.5) * (length / job.sample_size), 1 << 30);
-    job.tally_bytes =
-        owk_round_up(owk_ceil_div(length, CHUNK_LENGTH) * (int64_t)sizeof(owk_tally), 64);
+    /* Short chunks keep a stage in the cache, and leave little to read again with a stride. */
+    job.chunk_length = owk_lie_across(slices) ? BLOCK_LENGTH : LONGEST_CHUNK;
+    const int64_t tally_bytes = owk_ceil_div(length, job.chunk_length) * (int64_t)sizeof(owk_tally);
+    job.row_bytes = owk_row_bytes(job.capacity) + owk_round_up(tally_bytes, 64);
 
-    const int workers = owk_workers_per_slice(&selection->slices, OWK_WIDTH);
-    const int64_t bytes =
-        owk_row_bytes(job.capacity) + job.tally_bytes + (int64_t)workers * BRACKET_WORKER_BYTES;
-    const owk_walking walking = {select_in_long_row, &job, bytes, OWK_WIDTH, workers};
-    return owk_walk_slices(call, &selection->slices, &walking);
+    owk_stage stage;
+    if (owk_lie_across(slices)) {
+        const int64_t fitting = owk_max(MOST_NEIGHBOURS_BYTES / job.row_bytes, 1);
+        job.neighbours = owk_min(owk_min(slices->across.shape[0], MOST_NEIGHBOURS), fitting);
+        owk_stage_init(&stage, slices, job.chunk_length);
+        stage.capacity = job.neighbours;
+        job.stage = job.neighbours > 1 ? &stage : NULL;
+    }
+    job.state_bytes =
+        owk_round_up(job.neighbours * (int64_t)(sizeof(long_row) + sizeof(owk_bracket)), 64);
+
+    const int workers = owk_workers_per_visit(owk_ceil_div(slices->count, job.neighbours),
+                                              job.neighbours * length * OWK_WIDTH);
+    const int64_t bytes = job.state_bytes + job.neighbours * job.row_bytes +
+                          workers * owk_pass_worker_bytes(job.stage);
+    const owk_walking walking = {select_in_long_rows, &job,    bytes,
+                                 OWK_WIDTH,           workers, job.neighbours};
+    return owk_walk_slices(call, slices, &walking);
 }

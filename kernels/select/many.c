@@ -190,10 +190,11 @@ static void select_many(const void *context, owk_visit *visit) {
 
 ow_status owk_select_many(owk_call *call, const owk_selection *selection) {
     const owk_slices *slices = &selection->slices;
-    const int workers = owk_workers_per_slice(slices, COST_OF_ONE / 4);
+    const int workers = owk_workers_per_visit(slices->count, slices->length * (COST_OF_ONE / 4));
     const int64_t room = padded(slices->length);
     const int64_t bytes =
         2 * room * OWK_WIDTH + room / 8 + workers * (int64_t)sizeof(int64_t[DIGITS]);
-    const owk_walking walking = {select_many, selection, bytes, COST_OF_ONE, workers};
+    const owk_walking walking = {select_many, selection, bytes, COST_OF_ONE,
+                                 .workers_per_slice = workers};
     return owk_walk_slices(call, slices, &walking);
 }

@@ -27,6 +27,12 @@ typedef struct owk_slices {
 
 void owk_describe_slices(const owk_slicing *slicing, owk_slices *slices);
 
+/* Whether neighbouring slices are nearer in memory than neighbouring elements of one. */
+static inline bool owk_lie_across(const owk_slices *slices) {
+    return slices->along.ndim == 1 && owk_abs(slices->across.strides[0][OWK_SELF]) <
+                                          owk_abs(slices->along.strides[0][OWK_SELF]);
+}
+
 /* The size of a dimension that owk_check_dim has passed. */
 static inline int64_t owk_slice_length(const ow_tensor *self, int dim) {
     return self->geometry.ndim ? self->geometry.shape[dim] : 1;

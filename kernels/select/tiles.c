@@ -285,10 +285,8 @@ static void select_in_tiles(void *context, int64_t begin, int64_t end, int worke
 
 ow_status owk_select_in_tiles(owk_call *call, const owk_selection *selection) {
     const owk_slices *slices = &selection->slices;
-    const bool lies_across =
-        owk_abs(slices->across.strides[0][OWK_SELF]) < owk_abs(slices->along.strides[0][OWK_SELF]);
     const int64_t fitting = TILE_BYTES / OWK_WIDTH / slices->length / 64 * 64;
-    const int64_t least = lies_across ? LEAST_RUN_BYTES / OWK_WIDTH : GROUP_LANES;
+    const int64_t least = owk_lie_across(slices) ? LEAST_RUN_BYTES / OWK_WIDTH : GROUP_LANES;
     tile_job job = {.selection = selection, .format = owk_key_format_of(slices->dtype)};
     job.lanes = owk_min(owk_min(owk_max(fitting, least), MOST_LANES),
                         owk_round_up(slices->count, GROUP_LANES));

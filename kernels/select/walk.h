@@ -10,24 +10,26 @@ typedef struct owk_visit {
     owk_lookahead ahead;    /* the next slice, if it is read in place */
     void *scratch;          /* for this slice alone */
     int workers;            /* that the visitor may use */
+    int64_t neighbours;     /* slices that it is for, from this one on: 1 unless more were asked */
 } owk_visit;
 
 typedef void owk_visitor(const void *context, owk_visit *visit);
 
-/* Threads take whole slices, unless those are too few to go round and long enough to share.
- * `cost` is the work on one element, in bytes of memory traffic that would take as long. */
-static inline int owk_workers_per_slice(const owk_slices *slices, int64_t cost) {
-    const int workers = owk_workers_for(slices->count * slices->length * cost);
-    const int sharers = owk_workers_for(slices->length * cost / 2);
-    const bool go_round = slices->count >= 4 * (int64_t)workers || slices->count % workers == 0;
-    return go_round || sharers < owk_min(workers, slices->count) ? 1 : sharers;
+/* Threads take whole visits, unless those are too few to go round and long enough to share. `cost`
+ * is the work of one, in bytes of memory traffic that would take as long. */
+static inline int owk_workers_per_visit(int64_t visits, int64_t cost) {
+    const int workers = owk_workers_for(visits * cost), sharers = owk_workers_for(cost / 2);
+    const bool go_round = visits >= 4 * (int64_t)workers || visits % workers == 0;
+    return go_round || sharers < owk_min(workers, visits) ? 1 : sharers;
 }
 
 typedef struct owk_walking {
     owk_visitor *visitor;
     const void *context;
-    int64_t scratch_bytes, cost;
+    int64_t scratch_bytes;
+    int64_t cost; /* of one element */
     int workers_per_slice;
+    int64_t most_neighbours; /* if set, nothing is staged, and a visit is for up to this many */
 } owk_walking;
 
 #define owk_walk_slices OWK_INSTANCE(owk_walk_slices)

@@ -139,11 +139,11 @@ ow_status owk_sort_prefix(owk_call *call, const owk_sorting *sorting) {
         .sorting = sorting, .group_length = depth * KEY_LANES, .capacity = kept * (depth + 1)};
     job.group_count = owk_ceil_div(length, job.group_length);
 
-    const int workers = owk_workers_per_slice(slices, OWK_WIDTH);
+    const int workers = owk_workers_per_visit(slices->count, length * OWK_WIDTH);
     const int64_t bytes = owk_row_bytes(job.group_count * KEY_LANES) +
                           owk_order_bytes(job.capacity, workers) +
                           job.capacity * (int64_t)sizeof(int64_t);
     const owk_walking walking = {sort_prefix, &job, bytes, OWK_WIDTH + 256 * kept / length,
-                                 workers};
+                                 .workers_per_slice = workers};
     return owk_walk_slices(call, slices, &walking);
 }

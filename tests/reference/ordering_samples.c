@@ -99,6 +99,18 @@ static array *misleading_row(ow_dtype dtype) {
     return row;
 }
 
+/* Long slices that lie across memory share their passes. One of these needs more than the rest. */
+static array *misleading_columns(ow_dtype dtype) {
+    const array *misleading = misleading_row(dtype);
+    const int64_t count = random_between(2, 3), odd_one = random_below(count);
+    array *columns = patterned(dtype, OW_INTS(misleading->count, count), NUMBERS);
+    for (int64_t i = 0; i < misleading->count; i++)
+        copy_element(columns, i * count + odd_one, misleading, i);
+    columns->strides[0] = count;
+    columns->strides[1] = 1;
+    return columns;
+}
+
 /* These take most of the time, so a cell has the rarer ones only now and then. */
 static void each_large_slicing(ow_dtype dtype, try_slicing *try_one) {
     const int64_t threaded = THREADED_BYTES / size_of(dtype);
@@ -113,6 +125,7 @@ static void each_large_slicing(ow_dtype dtype, try_slicing *try_one) {
     case 1: try_slices(try_one, dtype, 1, longest_row(dtype) + threaded); break;
     case 2: try_slices(try_one, dtype, 1, longest_row(dtype)); break;
     case 3: try_slices(try_one, dtype, 1, longest_row(dtype) + 1); break;
+    case 4: try_one(misleading_columns(dtype), 0); break;
     default: try_one(misleading_row(dtype), 0);
     }
 }
