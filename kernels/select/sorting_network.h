@@ -6,8 +6,10 @@
 
 /* Only the tuned instruction sets are worth the compiler's time, and the code's size. */
 #ifdef OWK_FOR_PORTABLE
+#define NETWORKS_UNROLL false
 #define NETWORK_UNROLL _Pragma("GCC unroll 1")
 #else
+#define NETWORKS_UNROLL true
 #define NETWORK_UNROLL _Pragma("GCC unroll 16")
 #endif
 

@@ -118,13 +118,19 @@ static void sort_slice(const void *context, owk_visit *visit) {
         owk_write_sorted(&sorting->slices, visit, &order, sorting->kept);
 }
 
+/* In a long slice, fetching each key from its position would be a cache miss. */
+OWK_INLINE owk_key key_at_rank(const owk_order *order, int64_t rank) {
+    return order->has_whole_keys ? owk_whole_key_at(order, rank)
+                                 : order->keys[owk_position_at(order, rank)];
+}
+
 static void find_mode(const void *context, owk_visit *visit) {
     const owk_slices *slices = context;
     owk_order order = order_slice(slices, visit, 0);
-    owk_key previous = order.keys[owk_position_at(&order, 0)];
+    owk_key previous = key_at_rank(&order, 0);
     int64_t run = 0, longest = 0, best = 0;
     for (int64_t rank = 0; rank < slices->length; rank++) {
-        const owk_key key = order.keys[owk_position_at(&order, rank)];
+        const owk_key key = key_at_rank(&order, rank);
         run = (run & -(int64_t)(key == previous)) + 1;
         best = run > longest ? rank : best;
         longest = owk_max(longest, run);
