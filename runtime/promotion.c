@@ -80,6 +80,13 @@ static ow_dtype dtype_of_scalar(ow_scalar scalar) {
 }
 
 ow_status owk_promote_arguments(const ow_operator *op, const void *args, ow_dtype *dtype) {
+    /* A factory's `dtype`, if it is given, overrules its scalars. */
+    const owk_parameter *dispatched = &op->parameters[op->dispatch_parameter];
+    if (dispatched->info.type == OW_TYPE_DTYPE) {
+        *dtype = *(const ow_dtype *)owk_argument(args, dispatched);
+        if (*dtype != OW_DTYPE_NONE)
+            return OW_OK;
+    }
     meeting met = {.rule = op->promotion, .weight = -1, .dtype = OW_FLOAT32};
     for (size_t i = 0; i < op->parameter_count; i++) {
         const owk_parameter *parameter = &op->parameters[i];

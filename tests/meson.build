@@ -27,6 +27,7 @@ checks_lib = static_library(
   'reference/common_samples.c',
   'reference/ordering.c',
   'reference/ordering_samples.c',
+  'reference/parts.c',
   'reference/promotion.c',
   'reference/rules.c',
   handwritten['reference'],

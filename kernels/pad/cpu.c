@@ -218,8 +218,3 @@ ow_status OWK_KERNEL(pad)(owk_call *call, const owk_pad_args *args) {
     owk_parallel(owk_workers_for(2 * count * OWK_WIDTH), count, 1024, pad_elements, &job);
     return OW_OK;
 }
-
-ow_status OWK_KERNEL(constant_pad)(owk_call *call, const owk_constant_pad_args *args) {
-    const owk_pad_args general = owk_as_pad(args);
-    return OWK_KERNEL(pad)(call, &general);
-}

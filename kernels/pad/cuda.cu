@@ -123,8 +123,3 @@ ow_status OWK_KERNEL(pad)(owk_call *call, const owk_pad_args *args) {
         owk_ceil_div(job.padding.count, OWK_BLOCK * (job.writes_packs ? PACK : 1));
     return owk_launch(call->device, pad_kernel, owk_grid_for(call->device, tiles), job);
 }
-
-ow_status OWK_KERNEL(constant_pad)(owk_call *call, const owk_constant_pad_args *args) {
-    const owk_pad_args general = owk_as_pad(args);
-    return OWK_KERNEL(pad)(call, &general);
-}

@@ -64,6 +64,8 @@ bool compare_tensor(const char *name, const ow_tensor *actual, const result *exp
     if (chose_strides && expected->has_strides && !same_steps(given, wanted))
         return fail("%s has strides %s, not %s", name, ints_text(strides_of(given)).chars,
                     ints_text(strides_of(wanted)).chars);
+    if (!wanted->elements) /* the reference leaves them unspecified */
+        return true;
     if (!memcmp(given->elements, wanted->elements, (size_t)(given->count * size_of(given->dtype))))
         return true;
     for (int64_t at = 0; at < given->count; at++)

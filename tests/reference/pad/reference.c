@@ -96,3 +96,34 @@ ow_status pad_reference(const pad_args *args, result *results) {
 ow_status constant_pad_reference(const constant_pad_args *args, result *results) {
     return pad_reference(&(pad_args){args->self, args->pad, "constant", args->value}, results);
 }
+
+static ow_status pad_last(size_t dims, const char *mode, array *self, ow_ints padding,
+                          result *results) {
+    if (padding.size != 2 * dims)
+        return OW_ERROR_SHAPE;
+    return pad_reference(&(pad_args){self, padding, mode, ow_none()}, results);
+}
+
+ow_status reflection_pad1d_reference(const reflection_pad1d_args *args, result *results) {
+    return pad_last(1, "reflect", args->self, args->padding, results);
+}
+
+ow_status reflection_pad2d_reference(const reflection_pad2d_args *args, result *results) {
+    return pad_last(2, "reflect", args->self, args->padding, results);
+}
+
+ow_status reflection_pad3d_reference(const reflection_pad3d_args *args, result *results) {
+    return pad_last(3, "reflect", args->self, args->padding, results);
+}
+
+ow_status replication_pad1d_reference(const replication_pad1d_args *args, result *results) {
+    return pad_last(1, "replicate", args->self, args->padding, results);
+}
+
+ow_status replication_pad2d_reference(const replication_pad2d_args *args, result *results) {
+    return pad_last(2, "replicate", args->self, args->padding, results);
+}
+
+ow_status replication_pad3d_reference(const replication_pad3d_args *args, result *results) {
+    return pad_last(3, "replicate", args->self, args->padding, results);
+}

@@ -77,3 +77,20 @@ void pad_samples(ow_dtype dtype) {
     try_pad(any_array(dtype, OW_INTS(3)), OW_INTS(1, 1), "reflect", ow_int(1));
     try_pad(any_array(dtype, OW_INTS(3)), OW_INTS(1, 1), "edge", ow_none());
 }
+
+/* These share pad's kernel, whose regimes its own samples reach. */
+static void each_of_rank(ow_dtype dtype, int dims, try_padding *try_one) {
+    try_one(any_array(dtype, OW_INTS(2, 3, 4, 5)), any_widths(dims, 1, 3));
+    for (int i = 0; i < rounds(8); i++)
+        try_one(any_array(dtype, any_shape(dims, dims + 2, 4)), any_widths(dims, -2, 4));
+    try_one(any_array(dtype, OW_INTS(2, 2, 2, 2)), any_widths(dims + 1, 0, 1));
+    try_one(any_array(dtype, OW_INTS(2, 2, 2, 2)), any_widths(dims - 1, 0, 1));
+    try_one(any_array(dtype, any_shape(dims - 1, dims - 1, 3)), any_widths(dims, 0, 1));
+}
+
+void reflection_pad1d_samples(ow_dtype dtype) { each_of_rank(dtype, 1, try_reflection_pad1d); }
+void reflection_pad2d_samples(ow_dtype dtype) { each_of_rank(dtype, 2, try_reflection_pad2d); }
+void reflection_pad3d_samples(ow_dtype dtype) { each_of_rank(dtype, 3, try_reflection_pad3d); }
+void replication_pad1d_samples(ow_dtype dtype) { each_of_rank(dtype, 1, try_replication_pad1d); }
+void replication_pad2d_samples(ow_dtype dtype) { each_of_rank(dtype, 2, try_replication_pad2d); }
+void replication_pad3d_samples(ow_dtype dtype) { each_of_rank(dtype, 3, try_replication_pad3d); }

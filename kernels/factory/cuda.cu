@@ -1,0 +1,85 @@
+/* Constants and progressions on CUDA. Their values travel in the kernel's parameters, so nothing is
+ * copied from the host or waited for. */
+#include "kernels/common/cuda/copy.cuh"
+#include "kernels/factory/factory.h"
+
+namespace {
+
+struct constant_job {
+    owk_element pattern; /* the value, repeated */
+    char *to;
+    int64_t count;
+    owk_indexer<1> words;
+};
+
+template <class Word>
+__global__ void __launch_bounds__(OWK_BLOCK) constant_kernel(OWK_JOB constant_job job) {
+    for (int64_t i = owk_grid_thread(); i < job.count; i += owk_grid_threads())
+        owk_store(job.to + job.words.offsets(i).of[0], owk_word_in<Word>(job.pattern));
+}
+
+/* Counts contiguous rows in words as wide as their length and addresses allow; gives that width. */
+int widen(owk_loop &loop, const char *to, int size) {
+    if (loop.strides[0][0] != size)
+        return size;
+    const int64_t row_bytes = loop.shape[0] * size;
+    uint64_t bits =
+        sizeof(owk_word16) | static_cast<uint64_t>(row_bytes) | reinterpret_cast<uintptr_t>(to);
+    for (int d = 1; d < loop.ndim; d++)
+        bits |= static_cast<uint64_t>(loop.strides[d][0]);
+    const int width = static_cast<int>(owk_max(1 << __builtin_ctzll(bits), size));
+    loop.shape[0] = row_bytes / width;
+    loop.strides[0][0] = width;
+    return width;
+}
+
+struct progression_job {
+    owk_progression terms;
+    char *to;
+    int64_t count, stride;
+    ow_dtype dtype;
+};
+
+template <class Word>
+__global__ void __launch_bounds__(OWK_BLOCK) progression_kernel(OWK_JOB progression_job job) {
+    for (int64_t i = owk_grid_thread(); i < job.count; i += owk_grid_threads()) {
+        uint64_t bits = owk_integer_term(&job.terms, i);
+        if (job.terms.is_real)
+            owk_store_double(&bits, job.dtype, owk_real_term(&job.terms, static_cast<double>(i)));
+        owk_store(job.to + i * job.stride, static_cast<Word>(bits));
+    }
+}
+
+} // namespace
+
+ow_status owk_write_constant(owk_call *call, const ow_tensor *to, owk_element value) {
+    const ow_device device = owk_device(to); /* full_like's may not be the call's */
+    if (owk_is_cpu(device))
+        return owk_copy_constant(call, to, value);
+    const int size = owk_size_of(to->dtype);
+    for (int i = size; i < OWK_MAX_ELEMENT_SIZE; i++)
+        value.bytes[i] = value.bytes[i - size];
+    owk_loop loop;
+    owk_loop_init(&loop, owk_shape(to));
+    owk_loop_add_tensor(&loop, to);
+    owk_loop_sort(&loop, 0);
+    owk_loop_merge(&loop);
+    const int width = widen(loop, owk_data(to), size);
+    const constant_job job = {value, owk_data(to), owk_loop_count(&loop), owk_indexer_of<1>(loop)};
+    return owk_on_device(device.index, [&] {
+        return owk_with_word(width, [&](auto word) {
+            return owk_launch_for_items(device, constant_kernel<decltype(word)>, job.count, job);
+        });
+    });
+}
+
+ow_status owk_write_progression(owk_call *call, const ow_tensor *to, owk_progression terms) {
+    const int size = owk_size_of(to->dtype);
+    const progression_job job = {terms, owk_data(to), owk_numel(to), to->geometry.strides[0] * size,
+                                 to->dtype};
+    const auto kernel = size == 1   ? progression_kernel<uint8_t>
+                        : size == 2 ? progression_kernel<uint16_t>
+                        : size == 4 ? progression_kernel<uint32_t>
+                                    : progression_kernel<uint64_t>;
+    return owk_launch_for_items(call->device, kernel, job.count, job);
+}

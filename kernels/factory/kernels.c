@@ -1,0 +1,49 @@
+#include "factory_kernels.h"
+#include "kernels/factory/factory.h"
+
+static ow_status fill_result(owk_call *call, ow_scalar value) {
+    const ow_tensor *result = owk_result(call, 0);
+    if (owk_numel(result) == 0)
+        return OW_OK;
+    return owk_write_constant(call, result, owk_scalar_to_element(value, result->dtype));
+}
+
+ow_status OWK_KERNEL(full)(owk_call *call, const owk_full_args *args) {
+    return fill_result(call, args->fill_value);
+}
+
+ow_status OWK_KERNEL(full_like)(owk_call *call, const owk_full_like_args *args) {
+    return fill_result(call, args->fill_value);
+}
+
+ow_status OWK_KERNEL(scalar_tensor)(owk_call *call, const owk_scalar_tensor_args *args) {
+    return fill_result(call, args->s);
+}
+
+ow_status OWK_KERNEL(filled)(owk_call *call, const owk_filled_args *args) {
+    return fill_result(call, args->value);
+}
+
+ow_status OWK_KERNEL(fill_in_place)(owk_call *call, const owk_fill_in_place_args *args) {
+    return fill_result(call, args->value);
+}
+
+static ow_status count_into_result(owk_call *call, ow_scalar start, ow_scalar step) {
+    const ow_tensor *result = owk_result(call, 0);
+    if (owk_numel(result) == 0)
+        return OW_OK;
+    return owk_write_progression(call, result, owk_progression_of(start, step, result->dtype));
+}
+
+ow_status OWK_KERNEL(arange)(owk_call *call, const owk_arange_args *args) {
+    (void)args;
+    return count_into_result(call, ow_int(0), ow_int(1));
+}
+
+ow_status OWK_KERNEL(arange_start)(owk_call *call, const owk_arange_start_args *args) {
+    return count_into_result(call, args->start, ow_int(1));
+}
+
+ow_status OWK_KERNEL(arange_step)(owk_call *call, const owk_arange_step_args *args) {
+    return count_into_result(call, args->start, args->step);
+}

@@ -1,0 +1,45 @@
+#include "factory_kernels.h"
+#include "kernels/common/part.h"
+
+ow_status owk_empty_shape(owk_call *call, const owk_empty_args *args) {
+    owk_geometry geometry;
+    OWK_TRY(owk_dense(args->size, args->memory_format, NULL, &geometry));
+    return owk_output_as(call, 0, call->dtype, &geometry, call->device);
+}
+
+ow_status owk_empty_strided_shape(owk_call *call, const owk_empty_strided_args *args) {
+    owk_geometry geometry;
+    OWK_TRY(owk_strided(args->size, args->stride, &geometry));
+    return owk_output_as(call, 0, call->dtype, &geometry, call->device);
+}
+
+ow_status owk_full_shape(owk_call *call, const owk_full_args *args) {
+    OWK_TRY(owk_check_fill("fill_value", args->fill_value, call->dtype));
+    return owk_output(call, 0, call->dtype, args->size);
+}
+
+ow_status owk_full_like_shape(owk_call *call, const owk_full_like_args *args) {
+    const ow_tensor *self = args->self;
+    const ow_dtype dtype = args->dtype == OW_DTYPE_NONE ? self->dtype : args->dtype;
+    owk_geometry geometry;
+    OWK_TRY(owk_check_fill("fill_value", args->fill_value, dtype));
+    OWK_TRY(owk_dense(owk_shape(self), args->memory_format, &self->geometry, &geometry));
+    return owk_output_as(call, 0, dtype, &geometry,
+                         args->device ? *args->device : owk_device(self));
+}
+
+ow_status owk_scalar_tensor_shape(owk_call *call, const owk_scalar_tensor_args *args) {
+    OWK_TRY(owk_check_fill("s", args->s, call->dtype));
+    return owk_output(call, 0, call->dtype, OW_INTS());
+}
+
+ow_status owk_filled_shape(owk_call *call, const owk_filled_args *args) {
+    OWK_TRY(owk_check_fill("value", args->value, args->self->dtype));
+    return owk_full_like_shape(
+        call, &(owk_full_like_args){.self = args->self, .fill_value = args->value});
+}
+
+ow_status owk_fill_in_place_shape(owk_call *call, const owk_fill_in_place_args *args) {
+    OWK_TRY(owk_check_fill("value", args->value, args->self->dtype));
+    return owk_output_in_place(call, 0, args->self);
+}
