@@ -90,10 +90,14 @@ foreach flavour, sanitizers : flavours
   )
   shim_libraries += {flavour: shim_library}
 
+  cublas_dep = []
+  if is_default
+    subdir('cublas')
+  endif
   operator_check = executable(
     'opweave-check-' + flavour,
     link_with: shim_library,
-    dependencies: check_main_dep,
+    dependencies: [check_main_dep, cublas_dep],
     link_args: sanitizer_args,
     build_by_default: is_default,
   )

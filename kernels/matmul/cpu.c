@@ -1,0 +1,148 @@
+/* Picks a way to multiply, and deals the tiles of all the products out to the threads. */
+#include "kernels/matmul/cpu.h"
+
+enum {
+    TINY_VOLUME = 128, /* rows x columns x depth, up to which plain loops beat any preparation */
+    ADDEND_PIECE = 256,
+};
+
+static void add_addend(const owk_product *tile, int64_t row, owk_value *sums) {
+    const owk_value beta = owk_value_at(tile->beta.bytes);
+    const bool is_scaled = tile->is_scaled;
+    owk_value room[ADDEND_PIECE];
+    for (int64_t done = 0; done < tile->columns; done += ADDEND_PIECE) {
+        const int64_t count = owk_min(ADDEND_PIECE, tile->columns - done);
+        const owk_plane rest = owk_corner(tile->matrices[OWK_ADDEND], 0, done);
+        const owk_value *addend =
+            owk_read_block(room, OWK_COMPUTE, owk_row_of(rest, tile->dtype, row), count);
+        for (int64_t i = 0; i < count; i++)
+            sums[done + i] =
+                owk_add(sums[done + i], is_scaled ? owk_multiply(beta, addend[i]) : addend[i]);
+    }
+}
+
+void owk_finish_row(const owk_product *tile, int64_t row, owk_value *sums) {
+    const owk_value alpha = owk_value_at(tile->alpha.bytes);
+    const int64_t columns = tile->columns;
+    if (tile->is_scaled)
+        for (int64_t i = 0; i < columns; i++)
+            sums[i] = owk_multiply(alpha, sums[i]);
+    if (tile->has_addend)
+        add_addend(tile, row, sums);
+    const owk_run out = owk_row_of(tile->matrices[OWK_OUT], tile->dtype, row);
+    if (owk_run_is_array_of(out, OWK_COMPUTE))
+        memcpy(out.data, sums, (size_t)columns * sizeof *sums);
+    else
+        owk_narrow(out, sums, OWK_COMPUTE, columns);
+}
+
+/* The matrix in the compute type: where it is if it has that, and else in `room`. */
+static owk_plane as_values(owk_value *room, owk_plane matrix, ow_dtype dtype, int64_t rows,
+                           int64_t columns) {
+    if (dtype == OWK_COMPUTE)
+        return matrix;
+    const bool is_one_run = matrix.row_stride == columns * matrix.column_stride;
+    for (int64_t row = 0; row < (is_one_run ? 1 : rows); row++)
+        owk_widen(room + row * columns, OWK_COMPUTE, owk_row_of(matrix, dtype, row),
+                  is_one_run ? rows * columns : columns);
+    return (owk_plane){(char *)room, columns * OWK_WIDTH, OWK_WIDTH};
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static void multiply_tiny(const owk_product *tile, char *room) {
+    (void)room;
+    owk_value lefts[TINY_VOLUME], rights[TINY_VOLUME], sums[TINY_VOLUME];
+    const int64_t rows = tile->rows, columns = tile->columns, depth = tile->depth;
+    const owk_plane left = as_values(lefts, tile->matrices[OWK_LEFT], tile->dtype, rows, depth);
+    const owk_plane right =
+        as_values(rights, tile->matrices[OWK_RIGHT], tile->dtype, depth, columns);
+    const bool needs_finish = tile->dtype != OWK_COMPUTE || tile->has_addend || tile->is_scaled;
+    const owk_plane to =
+        needs_finish ? (owk_plane){(char *)sums, 0, OWK_WIDTH} : tile->matrices[OWK_OUT];
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t column = 0; column < columns; column++) {
+            owk_value sum = owk_value_of(0);
+            for (int64_t k = 0; k < depth; k++)
+                sum = owk_add_product(sum, owk_value_at(owk_entry(left, row, k)),
+                                      owk_value_at(owk_entry(right, k, column)));
+            memcpy(owk_entry(to, row, column), &sum, sizeof sum);
+        }
+        if (needs_finish)
+            owk_finish_row(tile, row, sums);
+    }
+}
+
+typedef struct tiling {
+    const owk_products *products;
+    owk_method method;
+    int64_t tiles_each;
+    char *rooms;
+} tiling;
+
+static void multiply_tiles(void *context, int64_t begin, int64_t end, int worker) {
+    const tiling *job = context;
+    const owk_product *first = &job->products->first;
+    const owk_method *method = &job->method;
+    char *room = job->rooms ? job->rooms + worker * method->room_bytes : NULL;
+    const int64_t across = owk_ceil_div(first->columns, method->tile_columns);
+    int64_t row = begin % job->tiles_each / across * method->tile_rows;
+    int64_t column = begin % across * method->tile_columns;
+    owk_cursor at;
+    owk_cursor_seek(&at, &job->products->batch, begin / job->tiles_each);
+
+    owk_product tile = *first;
+    for (int64_t item = begin; item < end; item++) {
+        tile.rows = owk_min(method->tile_rows, first->rows - row);
+        tile.columns = owk_min(method->tile_columns, first->columns - column);
+        for (int i = 0; i < OWK_MAX_OPERANDS; i++)
+            tile.matrices[i].data =
+                at.offsets[i] +
+                owk_entry(first->matrices[i], i == OWK_RIGHT ? 0 : row, i == OWK_LEFT ? 0 : column);
+        method->multiply(&tile, room);
+
+        column = column + tile.columns < first->columns ? column + tile.columns : 0;
+        row += column == 0 ? tile.rows : 0;
+        if (row == first->rows) {
+            row = 0;
+            owk_cursor_advance(&at, &job->products->batch, 1);
+        }
+    }
+}
+
+/* Sixteen multiplications take about as long as moving one value. */
+static int workers_for(const owk_product *product, int64_t count) {
+    const double rows = (double)product->rows, columns = (double)product->columns,
+                 depth = (double)product->depth;
+    const double values = rows * columns * (1 + depth / 16) + (rows + columns) * depth;
+    const double bytes = values * (double)count * OWK_WIDTH;
+    return owk_workers_for(bytes < INT32_MAX ? (int64_t)bytes : INT32_MAX);
+}
+
+ow_status owk_multiply_all(owk_call *call, owk_products *products) {
+    const owk_product *first = &products->first;
+    const int64_t count = owk_loop_count(&products->batch);
+    const int workers = workers_for(first, count);
+    const int64_t tiles =
+        workers == 1 ? 1 : owk_ceil_div((int64_t)workers * OWK_TILES_PER_WORKER, count);
+
+    tiling job = {.products = products};
+    if (first->rows * first->columns <= TINY_VOLUME / owk_max(first->depth, 1)) {
+        job.method = (owk_method){multiply_tiny, first->rows, first->columns, 0};
+    } else if (owk_min(first->rows, first->columns) <= OWK_FEW_ROWS) {
+        if (first->columns < first->rows)
+            owk_transpose_products(products);
+        job.method = owk_plan_thin(first, tiles);
+    } else {
+        bool is_done = false;
+        OWK_TRY(owk_multiply_by_cblas(call, products, &is_done));
+        if (is_done)
+            return OW_OK;
+        job.method = owk_plan_packed(first, tiles);
+    }
+    job.tiles_each = owk_ceil_div(first->rows, job.method.tile_rows) *
+                     owk_ceil_div(first->columns, job.method.tile_columns);
+    if (job.method.room_bytes && !(job.rooms = owk_scratch(call, workers * job.method.room_bytes)))
+        return OW_ERROR_OUT_OF_MEMORY;
+    owk_parallel(workers, count * job.tiles_each, 1, multiply_tiles, &job);
+    return OW_OK;
+}

@@ -1,0 +1,44 @@
+/* What the CPU's ways to multiply share. Each computes a tile of a result on one thread, and sums
+ * along the depth in an order that does not depend on where the tile begins or ends. */
+#pragma once
+
+#include "kernels/common/block.h"
+#include "kernels/matmul/sums.h"
+
+enum { OWK_FEW_ROWS = 4, OWK_TILES_PER_WORKER = 4 };
+
+typedef struct owk_method {
+    void (*multiply)(const owk_product *tile, char *room);
+    int64_t tile_rows, tile_columns;
+    int64_t room_bytes; /* a multiple of 64 */
+} owk_method;
+
+/* These divide a product into about `tiles`, or more if it is large. The second takes at most
+ * OWK_FEW_ROWS. */
+#define owk_plan_packed OWK_INSTANCE(owk_plan_packed)
+#define owk_plan_thin OWK_INSTANCE(owk_plan_thin)
+owk_method owk_plan_packed(const owk_product *product, int64_t tiles);
+owk_method owk_plan_thin(const owk_product *product, int64_t tiles);
+
+/* Scales the sums that begin a row, adds the addend, and rounds them into the result. */
+#define owk_finish_row OWK_INSTANCE(owk_finish_row)
+void owk_finish_row(const owk_product *tile, int64_t row, owk_value *sums);
+
+/* Does nothing, and leaves `is_done` false, unless the build has a CBLAS that can do them. */
+#define owk_multiply_by_cblas OWK_INSTANCE(owk_multiply_by_cblas)
+ow_status owk_multiply_by_cblas(owk_call *call, owk_products *products, bool *is_done);
+
+OWK_INLINE owk_run owk_row_of(owk_plane matrix, ow_dtype dtype, int64_t row) {
+    return (owk_run){owk_entry(matrix, row, 0), matrix.column_stride, dtype};
+}
+
+/* Whether a row's entries lie closer together than a column's. */
+OWK_INLINE bool owk_is_row_major(owk_plane matrix, int64_t rows, int64_t columns) {
+    return rows == 1 ||
+           (columns > 1 && owk_abs(matrix.column_stride) <= owk_abs(matrix.row_stride));
+}
+
+/* The size, a multiple of `step`, of the pieces when there are `count` of them. */
+OWK_INLINE int64_t owk_piece_size(int64_t size, int64_t count, int64_t step) {
+    return owk_round_up(owk_ceil_div(size, count), step);
+}

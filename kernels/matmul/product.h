@@ -1,0 +1,65 @@
+/* The one request that every matrix product comes down to. Each backend provides owk_multiply_all.
+ */
+#pragma once
+
+#include "kernels/common/transpose.h"
+
+OWK_BEGIN_C
+
+enum { OWK_OUT, OWK_LEFT, OWK_RIGHT, OWK_ADDEND };
+
+/* out = alpha * left * right + beta * addend. Left is rows x depth, and right depth x columns. */
+typedef struct owk_product {
+    ow_dtype dtype;
+    int64_t rows, columns, depth; /* only the depth may be 0 */
+    owk_plane matrices[OWK_MAX_OPERANDS];
+    bool has_addend, is_scaled; /* without the second, alpha and beta are 1 */
+    owk_element alpha, beta;    /* of the compute type */
+} owk_product;
+
+typedef struct owk_products {
+    owk_product first;
+    owk_loop batch; /* from its matrices to those of the others */
+    const ow_tensor *result, *addend;
+} owk_products;
+
+/* An operator's arguments, which its shape rule has passed. */
+typedef struct owk_factors {
+    const ow_tensor *left, *right, *addend;
+    bool transposes_right;
+    const ow_scalar *alpha, *beta; /* both, or neither */
+} owk_factors;
+
+/* False if the result is empty. */
+bool owk_describe_products(const ow_tensor *result, const owk_factors *factors,
+                           owk_products *products);
+
+/* The dtype that alpha and beta are rounded to. Narrow floats scale in their compute type. */
+static inline ow_dtype owk_scale_dtype(ow_dtype dtype) {
+    return owk_kind_of(dtype) == OWK_KIND_FLOAT ? owk_dtype_info(dtype).compute : dtype;
+}
+
+OWK_INLINE char *owk_entry(owk_plane matrix, int64_t row, int64_t column) {
+    return matrix.data + (row * matrix.row_stride + column * matrix.column_stride);
+}
+
+/* What lies from that entry on. */
+OWK_INLINE owk_plane owk_corner(owk_plane matrix, int64_t row, int64_t column) {
+    matrix.data = owk_entry(matrix, row, column);
+    return matrix;
+}
+
+OWK_INLINE owk_plane owk_transposed(owk_plane matrix) {
+    const owk_plane transposed = {matrix.data, matrix.column_stride, matrix.row_stride};
+    return transposed;
+}
+
+/* Makes it the product that gives the transpose of its result, in the same memory. */
+void owk_transpose_products(owk_products *products);
+
+#ifdef OWK_VARIANT
+#define owk_multiply_all OWK_INSTANCE(owk_multiply_all)
+ow_status owk_multiply_all(owk_call *call, owk_products *products);
+#endif
+
+OWK_END_C
