@@ -7,7 +7,13 @@ kernel_options = {
 }
 
 kernel_libs = [
-  static_library('shapes', handwritten['shared'], generated_headers, kwargs: kernel_options),
+  static_library(
+    'shapes',
+    handwritten['shared'],
+    generated_headers,
+    c_args: short_loop_args,
+    kwargs: kernel_options,
+  ),
 ]
 
 # No kernel reads errno or the floating-point flags; without them its loops can vectorise.

@@ -15,6 +15,7 @@ extension_lib = static_library(
   'extension/results.c',
   'extension/tensor.c',
   generated['public_header'],
+  c_args: short_loop_args,
   dependencies: python_headers,
   include_directories: internal_include,
   gnu_symbol_visibility: 'hidden',

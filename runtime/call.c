@@ -1,6 +1,7 @@
 #include "runtime/call.h"
 
 #include "runtime/cuda.h"
+#include "runtime/entry.h"
 #include "runtime/error.h"
 #include "runtime/promotion.h"
 #include "runtime/trace.h"
@@ -82,16 +83,7 @@ static ow_status refuse_cell(const owk_call *call) {
 
 ow_status owk_call_begin(owk_call *call, const ow_operator *op, const void *args,
                          ow_tensor *const *given) {
-    call->op = op;
-    call->args = args;
-    call->given = given;
-    call->device = (ow_device){OW_DEVICE_CPU, 0};
-    call->stream = NULL;
-    call->scratch = NULL;
-    call->previous_cuda_device = -1;
-    for (size_t i = 0; i < op->result_count; i++)
-        call->results[i] = (ow_value){.type = op->results[i].type};
-
+    owk_call_init(call, op, args, given);
     const owk_settings *settings = owk_get_settings();
     if (settings->problem[0])
         return owk_fail(OW_ERROR_ARGUMENT, "%s", settings->problem);

@@ -76,13 +76,18 @@ static ow_status bind(const ow_operator *op, const ow_value *arguments, size_t a
 }
 
 /* Results are written last, so that one may take the place of an argument. */
-static ow_status deliver(ow_status status, ow_value *made, size_t count, ow_value *results,
-                         size_t capacity) {
+OWK_INLINE ow_status deliver(ow_status status, ow_value *made, size_t count, ow_value *results,
+                             size_t capacity) {
     const size_t kept = status == OW_OK ? count : 0;
     if (!results)
         capacity = 0;
-    for (size_t i = 0; i < capacity; i++)
-        results[i] = i < kept ? made[i] : ow_value_none();
+    for (size_t i = 0; i < capacity; i++) {
+        /* By its members, as it was just written: a wider load would wait for those stores. */
+        if (i < kept && made[i].type == OW_TYPE_TENSOR)
+            results[i] = (ow_value){OW_TYPE_TENSOR, .as.tensor = made[i].as.tensor};
+        else
+            results[i] = i < kept ? made[i] : ow_value_none();
+    }
     for (size_t i = capacity; i < kept; i++)
         ow_value_release(&made[i]);
     return status;

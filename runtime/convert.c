@@ -95,8 +95,8 @@ static ow_status refuse(const ow_value *given, const ow_parameter *wanted) {
                     number.kind ? owk_scalar_text(number).text : "");
 }
 
-ow_status owk_convert(const owk_parameter *parameter, const ow_value *given, owk_converted *room,
-                      void *args) {
+ow_status owk_convert_any(const owk_parameter *parameter, const ow_value *given,
+                          owk_converted *room, void *args) {
     const ow_parameter *wanted = &parameter->info;
     char *field = (char *)args + parameter->offset;
     const size_t size = parameter->is_pointed_to ? sizeof(void *) : types[wanted->type].size;

@@ -15,8 +15,27 @@ typedef struct owk_converted {
     } repeated;
 } owk_converted;
 
-/* Stores the argument in `args`, the kernel's struct. */
-ow_status owk_convert(const owk_parameter *parameter, const ow_value *given, owk_converted *room,
-                      void *args);
+ow_status owk_convert_any(const owk_parameter *parameter, const ow_value *given,
+                          owk_converted *room, void *args);
+
+/* Stores the argument in `args`, the kernel's struct. The commonest need no converting. */
+OWK_INLINE ow_status owk_convert(const owk_parameter *parameter, const ow_value *given,
+                                 owk_converted *room, void *args) {
+    void *field = (char *)args + parameter->offset;
+    const ow_type type = given->type == parameter->info.type && !parameter->is_pointed_to
+                             ? given->type
+                             : OW_TYPE_NONE;
+    if (type == OW_TYPE_TENSOR)
+        *(ow_tensor **)field = given->as.tensor;
+    else if (type == OW_TYPE_INT)
+        *(int64_t *)field = given->as.integer;
+    else if (type == OW_TYPE_INTS)
+        *(ow_ints *)field = given->as.ints;
+    else if (type == OW_TYPE_SCALAR && given->as.scalar.kind != OW_SCALAR_NONE)
+        *(ow_scalar *)field = given->as.scalar;
+    else
+        return owk_convert_any(parameter, given, room, args);
+    return OW_OK;
+}
 
 OWK_END_C

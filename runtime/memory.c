@@ -53,19 +53,19 @@ ow_status ow_set_allocator(const ow_allocator *allocator) {
     return OW_OK;
 }
 
-static ow_status allocate(size_t size, size_t alignment, ow_device device, owk_block *block) {
-    const ow_stream stream = owk_is_cpu(device) ? NULL : ow_stream_get(device);
-    void *data = size ? current.allocate(current.context, size, alignment, device, stream) : NULL;
-    if (size && !data)
-        return owk_fail(OW_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes on %s", size,
-                        owk_device_text(device).text);
-    *block = (owk_block){data, size, alignment, device, stream, current.context, current.release};
-    return OW_OK;
+static ow_status refuse(size_t size, ow_device device) {
+    return owk_fail(OW_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes on %s", size,
+                    owk_device_text(device).text);
 }
 
 ow_status owk_allocate(size_t size, ow_device device, owk_block *block) {
-    return allocate(size, size < 4 * (size_t)CACHE_LINE ? OBJECT_ALIGNMENT : CACHE_LINE, device,
-                    block);
+    const size_t alignment = size < 4 * (size_t)CACHE_LINE ? OBJECT_ALIGNMENT : CACHE_LINE;
+    const ow_stream stream = owk_is_cpu(device) ? NULL : ow_stream_get(device);
+    void *data = size ? current.allocate(current.context, size, alignment, device, stream) : NULL;
+    if (size && !data)
+        return refuse(size, device);
+    *block = (owk_block){data, size, alignment, device, stream, current.context, current.release};
+    return OW_OK;
 }
 
 void owk_free(owk_block block) {
@@ -75,11 +75,18 @@ void owk_free(owk_block block) {
 }
 
 void *owk_new(size_t size) {
-    owk_block block;
-    if (allocate(size, OBJECT_ALIGNMENT, (ow_device){OW_DEVICE_CPU, 0}, &block) != OW_OK)
+    const ow_device cpu = {OW_DEVICE_CPU, 0};
+    owk_block *block = current.allocate(current.context, size, OBJECT_ALIGNMENT, cpu, NULL);
+    if (!block) {
+        refuse(size, cpu);
         return NULL;
-    *(owk_block *)block.data = block; /* NOLINT(*NullDereference): no object has size 0 */
-    return block.data;
+    }
+    *block =
+        (owk_block){block, size, OBJECT_ALIGNMENT, cpu, NULL, current.context, current.release};
+    return block;
 }
 
-void owk_delete(void *object) { owk_free(*(owk_block *)object); }
+void owk_delete(void *object) {
+    const owk_block *block = object;
+    block->release(block->context, object, block->size, block->alignment, block->device, NULL);
+}

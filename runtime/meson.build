@@ -3,6 +3,13 @@ foreach isa : isa_args.keys()
   runtime_args += '-DOWK_HAS_' + isa.to_upper()
 endforeach
 
+# For code whose loops run over a few dimensions or arguments, where vectors only get in the way.
+short_loop_args = cc.get_supported_arguments(
+  '-fno-tree-vectorize',
+  '-fno-tree-loop-distribute-patterns',
+  '-fno-plt',
+)
+
 runtime_sources = files(
   'argument.c',
   'call.c',
@@ -50,7 +57,7 @@ runtime_lib = static_library(
   runtime_sources,
   seam,
   generated_headers,
-  c_args: runtime_args,
+  c_args: [runtime_args, short_loop_args],
   include_directories: internal_include,
   implicit_include_directories: false, # error.h and memory.h here must not hide libc's
   gnu_symbol_visibility: 'hidden',

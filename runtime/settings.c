@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/entry.h"
 #include "runtime/error.h"
 #include "runtime/trace.h"
 
@@ -16,6 +17,7 @@ static const char *const isa_names[] = {
 };
 
 static owk_settings settings;
+int owk_plain_target;
 
 /* Whether it is in the build, and the processor has it. */
 static bool can_run(owk_target isa) {
@@ -81,6 +83,8 @@ static void decide(void) {
     choose_isa(getenv("OPWEAVE_ISA"));
     choose_threads(getenv("OPWEAVE_NUM_THREADS"));
     settings.is_tracing = owk_trace_start();
+    if (!settings.problem[0] && !settings.is_tracing)
+        __atomic_store_n(&owk_plain_target, (int)settings.isa + 1, __ATOMIC_RELAXED);
 }
 
 const owk_settings *owk_get_settings(void) {

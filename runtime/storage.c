@@ -3,41 +3,15 @@
 #include "runtime/device.h"
 #include "runtime/error.h"
 
-static ow_status create(void *data, int64_t size, ow_device device, owk_storage **created) {
-    owk_storage *storage = owk_new(sizeof *storage);
-    if (!storage)
-        return OW_ERROR_OUT_OF_MEMORY;
-    *storage = (owk_storage){
-        .self = storage->self, .references = 1, .data = data, .size = size, .device = device};
-    *created = storage;
-    return OW_OK;
-}
-
-ow_status owk_storage_allocate(int64_t size, ow_device device, owk_storage **storage) {
-    owk_block block;
-    OWK_TRY(owk_allocate((size_t)size, device, &block));
-    const ow_status status = create(block.data, size, device, storage);
-    if (status == OW_OK)
-        (*storage)->owned = block;
-    else
-        owk_free(block);
-    return status;
-}
-
-ow_status owk_storage_borrow(void *data, int64_t size, ow_device device, owk_storage **storage) {
-    OWK_TRY(create(data, size, device, storage));
-    (*storage)->is_borrowed = true;
-    return OW_OK;
-}
-
 void owk_storage_retain(owk_storage *storage) { owk_count_up(&storage->references); }
 
 void owk_storage_release(owk_storage *storage) {
-    if (owk_count_down(&storage->references) > 0)
+    if (owk_count_of(&storage->references) > 1 && owk_count_down(&storage->references) > 0)
         return;
     if (storage->release)
         storage->release(storage->release_context);
-    owk_free(storage->owned);
+    if (storage->owned.data)
+        owk_free(storage->owned);
     owk_delete(storage);
 }
 

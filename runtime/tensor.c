@@ -4,36 +4,73 @@
 #include "runtime/device.h"
 #include "runtime/error.h"
 
-/* Takes the caller's reference to the storage, even if it fails. */
-static ow_status create(owk_storage *storage, ow_dtype dtype, const owk_geometry *geometry,
-                        int64_t offset, ow_tensor **created) {
-    ow_tensor *tensor = owk_new(sizeof *tensor);
-    if (!tensor) {
-        owk_storage_release(storage);
-        return OW_ERROR_OUT_OF_MEMORY;
-    }
+enum { MOST_BYTES_WITHIN = 256 };
+
+/* A new tensor is one block with its storage, and with its elements if they are few. The block goes
+ * when the storage does. */
+typedef struct first_tensor {
+    owk_storage storage;
+    ow_tensor tensor;
+    _Alignas(OWK_MAX_ELEMENT_SIZE) char elements[];
+} first_tensor;
+
+OWK_INLINE ow_tensor *describe(ow_tensor *tensor, owk_storage *storage, ow_dtype dtype,
+                               const owk_geometry *geometry, int64_t offset) {
     tensor->references = 1;
     tensor->storage = storage;
     tensor->offset = offset;
     tensor->dtype = dtype;
     owk_geometry_copy(&tensor->geometry, geometry);
-    *created = tensor;
-    return OW_OK;
+    return tensor;
+}
+
+/* Its storage has no data yet. NULL after a failure, which is OW_ERROR_OUT_OF_MEMORY. */
+OWK_INLINE first_tensor *create(ow_dtype dtype, const owk_geometry *geometry, owk_span span,
+                                ow_device device, int64_t bytes_within) {
+    first_tensor *first = owk_new(sizeof *first + (size_t)bytes_within);
+    if (!first)
+        return NULL;
+    owk_storage *storage = &first->storage;
+    storage->references = 1;
+    storage->exports = 0;
+    storage->size = span.high - span.low;
+    storage->device = device;
+    storage->is_borrowed = storage->is_read_only = false;
+    storage->owned.data = NULL;
+    storage->release = NULL;
+    first->tensor.self.data = NULL;
+    describe(&first->tensor, storage, dtype, geometry, -span.low);
+    return first;
 }
 
 ow_status owk_tensor_allocate(ow_dtype dtype, const owk_geometry *geometry, ow_device device,
                               ow_tensor **tensor) {
     owk_span span;
-    owk_storage *storage;
     OWK_TRY(owk_span_of(geometry, owk_size_of(dtype), &span));
-    OWK_TRY(owk_storage_allocate(span.high - span.low, device, &storage));
-    return create(storage, dtype, geometry, -span.low, tensor);
+    const int64_t size = span.high - span.low;
+    const bool is_within = owk_is_cpu(device) && size > 0 && size < MOST_BYTES_WITHIN;
+    first_tensor *first = create(dtype, geometry, span, device, is_within ? size : 0);
+    if (!first)
+        return OW_ERROR_OUT_OF_MEMORY;
+    const ow_status status =
+        is_within ? OW_OK : owk_allocate((size_t)size, device, &first->storage.owned);
+    if (status != OW_OK) {
+        owk_delete(first);
+        return status;
+    }
+    first->storage.data = is_within ? first->elements : first->storage.owned.data;
+    *tensor = &first->tensor;
+    return OW_OK;
 }
 
 ow_status owk_tensor_view(owk_storage *storage, ow_dtype dtype, const owk_geometry *geometry,
                           int64_t offset, ow_tensor **tensor) {
-    owk_storage_retain(storage);
-    return create(storage, dtype, geometry, offset, tensor);
+    ow_tensor *view = owk_new(sizeof *view);
+    if (!view)
+        return OW_ERROR_OUT_OF_MEMORY;
+    owk_count_up(&storage->references);
+    *tensor = describe(view, storage, dtype, geometry, offset);
+    return OW_OK;
 }
 
 ow_status owk_tensor_resize(ow_tensor *tensor, const owk_geometry *geometry) {
@@ -88,11 +125,14 @@ ow_status owk_tensor_borrow(void *data, ow_dtype dtype, ow_ints shape, const ow_
         return owk_fail(OW_ERROR_OVERFLOW, "strides %s reach outside the address space",
                         owk_ints_text(owk_strides_of(&geometry)).text);
 
-    owk_storage *storage;
-    void *lowest = span.low ? (char *)data + span.low : data;
-    OWK_TRY(owk_storage_borrow(lowest, span.high - span.low, device, &storage));
-    storage->is_read_only = read_only;
-    return create(storage, dtype, &geometry, -span.low, tensor);
+    first_tensor *first = create(dtype, &geometry, span, device, 0);
+    if (!first)
+        return OW_ERROR_OUT_OF_MEMORY;
+    first->storage.data = span.low ? (char *)data + span.low : data;
+    first->storage.is_borrowed = true;
+    first->storage.is_read_only = read_only;
+    *tensor = &first->tensor;
+    return OW_OK;
 }
 
 ow_status ow_tensor_wrap(void *data, ow_dtype dtype, ow_ints shape, ow_tensor **tensor) {
@@ -144,6 +184,8 @@ void ow_tensor_release(ow_tensor *tensor) {
     if (!tensor ||
         (owk_count_of(&tensor->references) > 1 && owk_count_down(&tensor->references) > 0))
         return;
-    owk_storage_release(tensor->storage);
-    owk_delete(tensor);
+    owk_storage *storage = tensor->storage;
+    if (tensor->self.data)
+        owk_delete(tensor);
+    owk_storage_release(storage);
 }

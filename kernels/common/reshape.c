@@ -1,7 +1,23 @@
 #include "kernels/common/reshape.h"
 
-ow_status owk_infer_shape(const char *name, ow_ints size, const ow_tensor *self,
-                          owk_geometry *shape) {
+/* The usual case, in one pass: positive sizes that hold exactly `count` elements. */
+static bool fits_as_given(ow_ints size, int64_t count, owk_geometry *shape) {
+    if (size.size > OW_MAX_DIMS)
+        return false;
+    int64_t stride = 1;
+    for (size_t d = size.size; d-- > 0;) {
+        const int64_t length = size.data[d];
+        shape->shape[d] = length;
+        shape->strides[d] = stride;
+        if (length <= 0 || __builtin_mul_overflow(stride, length, &stride))
+            return false;
+    }
+    shape->ndim = (int)size.size;
+    return stride == count;
+}
+
+__attribute__((noinline)) static ow_status
+infer_or_refuse(const char *name, ow_ints size, const ow_tensor *self, owk_geometry *shape) {
     if (size.size > OW_MAX_DIMS)
         return owk_contiguous(size, shape); /* which refuses it */
     int64_t sizes[OW_MAX_DIMS], *inferred = NULL, known = 1;
@@ -29,9 +45,23 @@ ow_status owk_infer_shape(const char *name, ow_ints size, const ow_tensor *self,
     return owk_contiguous((ow_ints){sizes, size.size}, shape);
 }
 
+ow_status owk_infer_shape(const char *name, ow_ints size, const ow_tensor *self,
+                          owk_geometry *shape) {
+    return fits_as_given(size, owk_numel(self), shape) ? OW_OK
+                                                       : infer_or_refuse(name, size, self, shape);
+}
+
+static bool is_row_major(const owk_geometry *geometry) {
+    int64_t stride = 1;
+    for (int d = geometry->ndim - 1; d >= 0; stride *= geometry->shape[d--])
+        if (geometry->strides[d] != stride)
+            return false;
+    return stride > 0;
+}
+
 /* The base falls into runs of dimensions that one stride crosses. The view's dimensions may divide
  * a run in any way, but none may straddle two. */
-bool owk_restride(const owk_geometry *base, owk_geometry *view) {
+__attribute__((noinline)) static bool divide_runs(const owk_geometry *base, owk_geometry *view) {
     if (owk_element_count(base) == 0 || base->ndim == 0) {
         if (owk_ints_equal(owk_shape_of(base), owk_shape_of(view)))
             owk_geometry_copy(view, base);
@@ -54,4 +84,8 @@ bool owk_restride(const owk_geometry *base, owk_geometry *view) {
     for (int d = next + 1; d < view->ndim; d++)
         view->strides[d] = strides[d];
     return true;
+}
+
+bool owk_restride(const owk_geometry *base, owk_geometry *view) {
+    return is_row_major(base) || divide_runs(base, view);
 }

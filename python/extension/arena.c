@@ -6,12 +6,7 @@ typedef struct owp_cleanup {
     void *context;
 } owp_cleanup;
 
-void *owp_arena_take(owp_arena *arena, size_t size) {
-    size += -size % _Alignof(max_align_t);
-    if (size <= sizeof arena->room - arena->used) {
-        arena->used += size;
-        return arena->room + arena->used - size;
-    }
+void *owp_arena_take_heap(owp_arena *arena, size_t size) {
     owp_cleanup *block = PyMem_Malloc(sizeof *block + size);
     if (!block)
         return PyErr_Format(owp_error_class(OW_ERROR_OUT_OF_MEMORY), "out of memory");

@@ -184,6 +184,12 @@ static void weigh(owp_conversion *conversion, double elements) {
         conversion->weight = elements;
 }
 
+/* Any call on a card may have to wait for it. */
+static void weigh_tensor(owp_conversion *conversion, const ow_tensor *tensor) {
+    const bool is_on_cpu = ow_tensor_device(tensor).type == OW_DEVICE_CPU;
+    weigh(conversion, is_on_cpu ? (double)ow_tensor_numel(tensor) + 1 : INFINITY);
+}
+
 static owp_outcome to_tensor(PyObject *object, owp_conversion *conversion, ow_tensor **tensor) {
     if (owp_is_tensor(object)) {
         *tensor = owp_handle(object);
@@ -196,9 +202,7 @@ static owp_outcome to_tensor(PyObject *object, owp_conversion *conversion, ow_te
         if (!owp_arena_defer(&conversion->arena, release_tensor, *tensor))
             return OWP_RAISED;
     }
-    /* Any call on a card may have to wait for it. */
-    const bool is_on_cpu = ow_tensor_device(*tensor).type == OW_DEVICE_CPU;
-    weigh(conversion, is_on_cpu ? (double)ow_tensor_numel(*tensor) + 1 : INFINITY);
+    weigh_tensor(conversion, *tensor);
     return OWP_DONE;
 }
 
@@ -239,6 +243,24 @@ static void weigh_ints(owp_conversion *conversion, ow_ints ints) {
     weigh(conversion, product);
 }
 
+/* A tuple of plain ints, as shapes nearly always are. False leaves it to to_list. */
+static bool to_plain_ints(PyObject *tuple, owp_conversion *conversion, ow_value *value) {
+    const size_t size = (size_t)Py_SIZE(tuple);
+    int64_t *items = owp_arena_take_room(&conversion->arena, size * sizeof *items);
+    for (size_t i = 0; items && i < size; i++) {
+        PyObject *object = PyTuple_GetItem(tuple, (Py_ssize_t)i);
+        int overflow = 1;
+        if (PyLong_CheckExact(object))
+            items[i] = PyLong_AsLongLongAndOverflow(object, &overflow);
+        if (overflow)
+            return false;
+    }
+    value->type = OW_TYPE_INTS;
+    value->as.ints = (ow_ints){items, items ? size : 0};
+    weigh_ints(conversion, value->as.ints);
+    return items != NULL;
+}
+
 static owp_outcome to_list(PyObject *tuple, const ow_parameter *parameter,
                            owp_conversion *conversion, ow_value *value) {
     const size_t size = (size_t)PyTuple_Size(tuple), item_size = types[parameter->type].item_size;
@@ -263,8 +285,8 @@ static owp_outcome to_list(PyObject *tuple, const ow_parameter *parameter,
     return OWP_DONE;
 }
 
-owp_outcome owp_to_value(PyObject *object, const ow_parameter *parameter,
-                         owp_conversion *conversion, ow_value *value) {
+__attribute__((noinline)) static owp_outcome to_any(PyObject *object, const ow_parameter *parameter,
+                                                    owp_conversion *conversion, ow_value *value) {
     conversion->misfit = object;
     if (object == Py_None) {
         value->type = OW_TYPE_NONE;
@@ -285,4 +307,18 @@ owp_outcome owp_to_value(PyObject *object, const ow_parameter *parameter,
     /* The library repeats one number for a list of fixed length. */
     const bool repeats = item == OW_TYPE_INT || item == OW_TYPE_FLOAT || item == OW_TYPE_BOOL;
     return parameter->length && repeats ? to_single(object, item, conversion, value) : OWP_MISMATCH;
+}
+
+owp_outcome owp_to_value(PyObject *object, const ow_parameter *parameter,
+                         owp_conversion *conversion, ow_value *value) {
+    if (parameter->type == OW_TYPE_TENSOR && owp_is_tensor(object)) {
+        value->type = OW_TYPE_TENSOR;
+        value->as.tensor = owp_handle(object);
+        weigh_tensor(conversion, value->as.tensor);
+        return OWP_DONE;
+    }
+    if (parameter->type == OW_TYPE_INTS && PyTuple_CheckExact(object) &&
+        to_plain_ints(object, conversion, value))
+        return OWP_DONE;
+    return to_any(object, parameter, conversion, value);
 }

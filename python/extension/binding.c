@@ -29,6 +29,7 @@ owp_overload *owp_make_overload(const ow_operator *op, PyObject *result_class) {
         const ow_parameter *info = ow_operator_parameter(op, i);
         if (!info)
             info = overload->result_count == 1 ? &one_output : &several_outputs;
+        overload->writes |= info->is_written;
         overload->positional_count += !info->is_keyword_only;
         overload->parameters[i] = (owp_parameter){info, PyUnicode_InternFromString(info->name)};
         if (!overload->parameters[i].name) {

@@ -45,7 +45,22 @@ static inline void owp_arena_open(owp_arena *arena) {
     arena->used = 0;
 }
 
-void *owp_arena_take(owp_arena *arena, size_t size);
+/* From the stack alone: NULL, with no exception, if that is used up. */
+static inline void *owp_arena_take_room(owp_arena *arena, size_t size) {
+    size += -size % _Alignof(max_align_t);
+    if (size > sizeof arena->room - arena->used)
+        return NULL;
+    arena->used += size;
+    return arena->room + arena->used - size;
+}
+
+void *owp_arena_take_heap(owp_arena *arena, size_t size);
+
+static inline void *owp_arena_take(owp_arena *arena, size_t size) {
+    void *room = owp_arena_take_room(arena, size);
+    return room ? room : owp_arena_take_heap(arena, size);
+}
+
 /* Runs `release` when the arena closes, or at once if this fails. */
 bool owp_arena_defer(owp_arena *arena, ow_release_callback release, void *context);
 /* Leaves it empty, and ready for use again. */
@@ -84,6 +99,7 @@ typedef struct owp_overload {
     const ow_operator *op;
     PyObject *result_class; /* the named tuple, where there are several results */
     size_t result_count, positional_count, parameter_count;
+    bool writes;                /* to an argument, or to `out` */
     owp_parameter parameters[]; /* with `out` last, if it has that */
 } owp_overload;
 

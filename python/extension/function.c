@@ -43,10 +43,11 @@ static PyObject *given_tensor(const owp_overload *overload, const owp_binding *b
 
 static PyObject *wrap_result(const owp_overload *overload, const owp_binding *binding,
                              ow_value *result) {
-    PyObject *given =
-        result->type == OW_TYPE_TENSOR ? given_tensor(overload, binding, result->as.tensor) : NULL;
-    if (!given)
+    if (result->type != OW_TYPE_TENSOR)
         return owp_from_value(result);
+    PyObject *given = overload->writes ? given_tensor(overload, binding, result->as.tensor) : NULL;
+    if (!given)
+        return owp_wrap(result->as.tensor);
     ow_value_release(result);
     return Py_NewRef(given);
 }

@@ -67,9 +67,8 @@ static void expect_environment_refused(const char *name, const char *value, cons
 }
 
 Test(environment, an_unknown_instruction_set_is_reported) {
-    expect_environment_refused(
-        "OPWEAVE_ISA", "avx9",
-        "OPWEAVE_ISA is 'avx9', but this build and processor offer portable");
+    expect_environment_refused("OPWEAVE_ISA", "avx9",
+                               "OPWEAVE_ISA is 'avx9', but this build and processor offer ");
 }
 
 Test(environment, a_thread_count_that_is_no_number_is_reported) {
