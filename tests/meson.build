@@ -21,6 +21,7 @@ checks_lib = static_library(
   'harness/placement.c',
   'harness/random.c',
   'harness/report.c',
+  'harness/strain.c',
   'harness/trial.c',
   'harness/verdict.c',
   'harness/watched_memory.c',

@@ -7,17 +7,19 @@
 
 #include "misuse.h"
 #include "report.h"
+#include "strain.h"
 #include "watched_memory.h"
 
-enum { LIGHT_DIVISOR = 4, MISUSED_SAMPLES = 2 };
+enum { LIGHT_DIVISOR = 4, MISUSED_SAMPLES = 2, STRAIN_GROWTH = 3 };
 
 static const operator_check *check;
 static check_options options;
 
 static struct cell {
     ow_dtype dtype;
-    bool is_listed, is_settled;
+    bool is_listed, is_settled, is_strained;
     int samples, successes, misused;
+    int64_t strained_size;
 } cell;
 
 ow_device checked_device(void) { return options.device; }
@@ -32,7 +34,7 @@ int rounds(int count) {
     return options.is_light ? (count + LIGHT_DIVISOR - 1) / LIGHT_DIVISOR : count;
 }
 
-void use_several_threads(void) { setenv("OPWEAVE_NUM_THREADS", "3", false); }
+void use_several_threads(void) { setenv("OPWEAVE_NUM_THREADS", "7", false); }
 
 static const char *backend_name(void) {
     return options.device.type == OW_DEVICE_CPU ? "cpu" : "cuda";
@@ -46,6 +48,15 @@ static bool contains(const ow_dtype *list, ow_dtype dtype) {
     return *list == dtype;
 }
 
+/* Samples that are each much larger than the last take other paths, and cost little together. */
+static bool check_strain(trial *t) {
+    const int64_t size = size_of_trial(t);
+    if (!cell.is_strained || t->status != OW_OK || size <= STRAIN_GROWTH * cell.strained_size)
+        return true;
+    cell.strained_size = size;
+    return check_allocations(t) && check_thread_counts(t);
+}
+
 static bool check_listed(trial *t, const void *args) {
     t->status = check->reference(args, t->expected);
     cell.successes += t->status == OW_OK;
@@ -56,6 +67,8 @@ static bool check_listed(trial *t, const void *args) {
                !check_call(t, one_in(2) ? BY_NAME : BY_NAME_OUT)) {
         return false;
     }
+    if (!check_strain(t))
+        return false;
     if (cell.misused == MISUSED_SAMPLES || !suits_misuse(t))
         return true;
     cell.misused++;
@@ -103,6 +116,7 @@ void check_sample(const void *args) {
 
 static void check_cell(const ow_operator *op, ow_dtype dtype, bool is_listed) {
     cell = (struct cell){.dtype = dtype, .is_listed = is_listed};
+    cell.is_strained = contains(check->cells[options.device.type].light, dtype);
     set_subject("%s, %s, %s", check->name, ow_dtype_name(dtype), target_name());
     seed_random(options.seed);
     stir_random(check->name);

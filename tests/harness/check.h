@@ -52,7 +52,9 @@ void set_checked_device(ow_device device);
 /* The instruction set, or "cuda". */
 const char *target_name(void);
 
-/* Before the library's first call: asks for 3 threads, unless the environment has a number. */
+enum { MOST_THREADS = 7 };
+
+/* Before the library's first call: asks for that many, unless the environment has a number. */
 void use_several_threads(void);
 
 /* Every operator's, up to a NULL. */

@@ -115,6 +115,7 @@ static bool knows_outputs(const trial *t) {
 
 invocation *prepare_call(trial *t, call_form form) {
     invocation *call = allocate(1, sizeof *call);
+    must(ow_set_max_threads(ONE_OF(int32_t, 1, 2, 2, 3, 3, MOST_THREADS)));
     const bool has_outputs = (form == TYPED_OUT || form == BY_NAME_OUT) && knows_outputs(t);
     t->form = has_outputs ? form : form < BY_NAME ? TYPED : BY_NAME;
     for (size_t i = 0; i < t->argument_count; i++)

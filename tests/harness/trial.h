@@ -30,6 +30,8 @@ typedef struct invocation {
     placement placed[MAX_TENSORS];
     bool is_written[MAX_TENSORS];
     int placed_count;
+    int64_t failing_allocation; /* counted from 1; 0 for none */
+    int64_t allocations;        /* that the call asked for */
 } invocation;
 
 trial *new_trial(const operator_check *check, const void *args);

@@ -4,7 +4,8 @@
 
 #include "compare.h"
 #include "report.h"
-#include "trial.h"
+#include "strain.h"
+#include "watched_memory.h"
 
 /* The first few arguments go by position, and the rest by keyword. */
 static ow_status call_by_name(const trial *t, invocation *call) {
@@ -106,13 +107,21 @@ static bool judge_failure(const trial *t, invocation *call) {
 }
 
 static bool judge(const trial *t, invocation *call, ow_status expected) {
+    count_allocations(call->failing_allocation);
+    stack_mark(MAKE_MARK);
     const ow_status at_once = invoke(t, call);
+    const bool has_kept_to_stack = stack_mark(READ_MARK);
+    call->allocations = count_allocations(0);
+    if (call->failing_allocation && call->allocations >= call->failing_allocation)
+        expected = OW_ERROR_OUT_OF_MEMORY;
     if (at_once != OW_OK && at_once == expected && !judge_failure(t, call))
         return false;
     /* A device reports what it found in the data when it is waited for, and may have written. */
     const ow_status status = at_once == OW_OK ? ow_stream_synchronize(checked_device()) : at_once;
     if (!has_status(status, expected))
         return false;
+    if (!has_kept_to_stack)
+        return fail("it used more than 64 KB of its caller's stack");
     for (size_t i = 0; i < t->result_count && status == OW_OK; i++)
         if (!judge_result(t, call, i))
             return false;

@@ -5,11 +5,13 @@
 
 #include "report.h"
 
-static atomic_llong held;
+static atomic_llong held, requests, failing_request;
 
 static void *allocate_block(void *context, size_t size, size_t alignment, ow_device device,
                             ow_stream stream) {
     const ow_allocator *inner = context;
+    if (++requests == failing_request)
+        return NULL;
     void *block = inner->allocate(inner->context, size, alignment, device, stream);
     if (block && device.type == OW_DEVICE_CPU) {
         memset(block, 0xa5, size);
@@ -34,4 +36,9 @@ void watch_memory(void) {
 int64_t stop_watching_memory(void) {
     must(ow_set_allocator(NULL));
     return held;
+}
+
+int64_t count_allocations(int64_t failing) {
+    failing_request = failing;
+    return atomic_exchange(&requests, 0);
 }
