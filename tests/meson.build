@@ -31,6 +31,7 @@ checks_lib = static_library(
   'reference/parts.c',
   'reference/promotion.c',
   'reference/rules.c',
+  'reference/sweeps.c',
   handwritten['reference'],
   generated['check'],
   check_headers,

@@ -1,0 +1,15 @@
+specialised_on: compute
+kinds: [float]
+uses: [common, sweep]
+sources:
+  shared: [shapes.c]
+  cpu: [kernels.c, rows.c, columns.c]
+kernels:
+  softmax:
+    signature: (Tensor self, int dim, bool half_to_float) -> Tensor
+  log_softmax:
+    signature: (Tensor self, int dim, bool half_to_float) -> Tensor
+  layer_norm:
+    signature: (Tensor input, int[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
+  rms_norm:
+    signature: (Tensor input, int[] normalized_shape, Tensor? weight, float? eps) -> Tensor

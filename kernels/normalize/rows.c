@@ -1,0 +1,245 @@
+/* On the CPU, a thread takes a slice through all its stages while it is in the cache. Slices that
+ * are very long, or long and few, are cut into fixed chunks, and each stage is a pass over those.
+ */
+#include "kernels/common/block.h"
+#include "kernels/normalize/arrays.h"
+#include "kernels/normalize/columns.h"
+
+enum {
+    SHORT_SLICE = 32,
+    NARROW_GROUP = 8,
+    CHUNK = 16384,
+    FEW_SLICES = 8,
+    LONGEST_WHOLE = 1 << 18,
+    BLOCK = 256,
+    SMALL_ROOM = 2048, /* on the stack, which spares small calls their scratch */
+};
+
+typedef struct statistics {
+    double centre, scale;
+} statistics;
+
+typedef struct job {
+    const owk_sweep *sweep;
+    const owk_normalization *how;
+    int64_t chunks, room_size;
+    owk_value *rooms;
+    /* Where there are several chunks: */
+    owk_stage stage;
+    owk_summary *summaries;
+    statistics *found;
+} job;
+
+/* Part of a slice, as arrays. Either may be the operand itself; or else they are the same room. */
+typedef struct piece {
+    const int64_t *offsets;
+    int64_t begin, count;
+    const owk_value *x;
+    owk_value *y, *room;
+} piece;
+
+static owk_run run_at(const owk_sweep *sweep, int operand, int64_t offset) {
+    return (owk_run){sweep->data[operand] + offset, sweep->along.strides[0][operand],
+                     sweep->dtypes[operand]};
+}
+
+/* Between the room and the input or the output. */
+static void transfer(const owk_sweep *sweep, const piece *p, int operand) {
+    owk_cursor cursor;
+    if (p->count > 0)
+        owk_cursor_seek(&cursor, &sweep->along, p->begin);
+    for (int64_t done = 0, now; done < p->count; done += now) {
+        const owk_run run = run_at(sweep, operand, p->offsets[operand] + cursor.offsets[operand]);
+        now = owk_min(owk_cursor_run(&cursor, &sweep->along), p->count - done);
+        if (operand == OWK_INPUT)
+            owk_widen(p->room + done, OWK_COMPUTE, run, now);
+        else
+            owk_narrow(run, p->room + done, OWK_COMPUTE, now);
+        owk_cursor_advance(&cursor, &sweep->along, now);
+    }
+}
+
+static owk_value *array_for(const owk_sweep *sweep, const piece *p, int operand) {
+    const owk_run run = run_at(sweep, operand, p->offsets[operand]);
+    const bool is_array = sweep->along.ndim == 1 && owk_run_is_array_of(run, OWK_COMPUTE);
+    return is_array && p->count > 0 ? (owk_value *)run.data + p->begin : p->room;
+}
+
+static piece read_piece(const job *j, const int64_t *offsets, int64_t begin, int worker) {
+    const int64_t left = j->sweep->length - begin;
+    piece p = {offsets, begin, j->chunks > 1 ? owk_min(CHUNK, left) : left,
+               .room = j->rooms + worker * j->room_size};
+    p.x = array_for(j->sweep, &p, OWK_INPUT);
+    p.y = array_for(j->sweep, &p, OWK_OUTPUT);
+    if (p.x == p.room)
+        transfer(j->sweep, &p, OWK_INPUT);
+    return p;
+}
+
+static owk_summary survey(const job *j, const piece *p) {
+    owk_summary summary = owk_summary_of_nothing();
+    if (owk_is_softmax(j->how->norm))
+        summary.peak = peak_of(p->x, p->count);
+    else if (j->how->norm == OWK_LAYER_NORM)
+        summary.total = total_of(p->x, p->count);
+    return summary;
+}
+
+/* While this block is computed, fetches its output, and the input that lies a piece further on. */
+static void look_ahead(const owk_sweep *sweep, const piece *p, int64_t at) {
+    for (int operand = OWK_INPUT; operand <= OWK_OUTPUT; operand++) {
+        const owk_run run = run_at(sweep, operand, p->offsets[operand]);
+        if (run.stride != owk_size_of(run.dtype))
+            continue;
+        const int64_t first = p->begin + at + (operand == OWK_INPUT ? p->count : 0);
+        const uintptr_t address = (uintptr_t)run.data + (uintptr_t)(first * run.stride);
+        for (int64_t byte = 0; byte < BLOCK * run.stride; byte += 64)
+            __builtin_prefetch((void *)(address + byte)); /* NOLINT(performance-no-int-to-ptr) */
+    }
+}
+
+/* If it `keeps_powers`, the exponentials are left in `y`. */
+static owk_tally measure(const job *j, const piece *p, double centre, bool keeps_powers) {
+    if (!owk_is_softmax(j->how->norm))
+        return squares_of(p->x, p->count, centre);
+    _Alignas(64) owk_value spare[BLOCK];
+    owk_tally total = owk_tally_zero();
+    for (int64_t at = 0; at < p->count; at += BLOCK) {
+        const int64_t now = owk_min(BLOCK, p->count - at);
+        owk_value *powers = keeps_powers ? p->y + at : spare;
+        if (now == BLOCK)
+            look_ahead(j->sweep, p, at);
+        exponentiate(powers, p->x + at, now, (owk_value)centre);
+        total = owk_tally_merge(total, total_of(powers, now));
+    }
+    return total;
+}
+
+static const owk_value *read_affine(owk_value *room, owk_affine from, int64_t at, int64_t count) {
+    const int size = owk_size_of(from.dtype);
+    return owk_read_block(room, OWK_COMPUTE, (owk_run){from.data + at * size, size, from.dtype},
+                          count);
+}
+
+static void standardize(const job *j, const piece *p, statistics found) {
+    const owk_normalization *how = j->how;
+    _Alignas(64) owk_value room[BLOCK];
+    for (int64_t at = 0; at < p->count; at += BLOCK) {
+        const int64_t now = owk_min(BLOCK, p->count - at);
+        const owk_value *x = p->x + at;
+        owk_value *y = p->y + at;
+        if (now == BLOCK)
+            look_ahead(j->sweep, p, at);
+        for (int64_t i = 0; i < now; i++)
+            y[i] = owk_standardized(x[i], found.centre, found.scale);
+        if (how->weight.dtype != OW_DTYPE_NONE) {
+            const owk_value *weights = read_affine(room, how->weight, p->begin + at, now);
+            for (int64_t i = 0; i < now; i++)
+                y[i] *= weights[i];
+        }
+        if (how->bias.dtype != OW_DTYPE_NONE) {
+            const owk_value *biases = read_affine(room, how->bias, p->begin + at, now);
+            for (int64_t i = 0; i < now; i++)
+                y[i] += biases[i];
+        }
+    }
+}
+
+static void write_piece(const job *j, const piece *p, statistics found, bool has_powers) {
+    const owk_sweep *sweep = j->sweep;
+    const owk_value peak = (owk_value)found.centre, scale = (owk_value)found.scale;
+    if (j->how->norm == OWK_SOFTMAX) {
+        if (!has_powers)
+            exponentiate(p->y, p->x, p->count, peak);
+        for (int64_t i = 0; i < p->count; i++)
+            p->y[i] *= scale;
+    } else if (j->how->norm == OWK_LOG_SOFTMAX) {
+        for (int64_t i = 0; i < p->count; i++)
+            p->y[i] = owk_log_share(p->x[i], peak, scale);
+    } else {
+        standardize(j, p, found);
+    }
+    if (p->y == p->room)
+        transfer(sweep, p, OWK_OUTPUT);
+    if (j->how->norm == OWK_LAYER_NORM && p->begin == 0)
+        for (int i = OWK_MEANS; i <= OWK_SCALES; i++)
+            owk_store_double(sweep->data[i] + p->offsets[i], sweep->dtypes[i],
+                             i == OWK_MEANS ? found.centre : found.scale);
+}
+
+static void do_slices(void *context, int64_t begin, int64_t end, int worker) {
+    const job *j = context;
+    const bool keeps_powers = j->how->norm == OWK_SOFTMAX;
+    owk_cursor cursor;
+    owk_cursor_seek(&cursor, &j->sweep->across, begin);
+    for (int64_t slice = begin; slice < end; slice++) {
+        const piece p = read_piece(j, cursor.offsets, 0, worker);
+        statistics found;
+        found.centre = owk_centre_of(j->how, survey(j, &p));
+        found.scale = owk_scale_of(j->how, measure(j, &p, found.centre, keeps_powers));
+        write_piece(j, &p, found, keeps_powers);
+        owk_cursor_advance(&cursor, &j->sweep->across, 1);
+    }
+}
+
+static void do_chunks(void *context, int64_t begin, int64_t end, int worker) {
+    const job *j = context;
+    for (int64_t item = begin; item < end; item++) {
+        const int64_t slice = item / j->chunks;
+        owk_cursor cursor;
+        owk_cursor_seek(&cursor, &j->sweep->across, slice);
+        const piece p = read_piece(j, cursor.offsets, item % j->chunks * CHUNK, worker);
+        if (j->stage == OWK_FINDS_CENTRE)
+            j->summaries[item] = survey(j, &p);
+        else if (j->stage == OWK_FINDS_SCALE)
+            j->summaries[item] = (owk_summary){measure(j, &p, j->found[slice].centre, false), 0};
+        else
+            write_piece(j, &p, j->found[slice], false);
+    }
+}
+
+static void conclude_stage(const job *j) {
+    for (int64_t slice = 0; slice < j->sweep->count; slice++) {
+        owk_summary whole = owk_summary_of_nothing();
+        for (int64_t chunk = 0; chunk < j->chunks; chunk++)
+            whole = owk_summary_merge(whole, j->summaries[slice * j->chunks + chunk]);
+        if (j->stage == OWK_FINDS_CENTRE)
+            j->found[slice].centre = owk_centre_of(j->how, whole);
+        else
+            j->found[slice].scale = owk_scale_of(j->how, whole.total);
+    }
+}
+
+static ow_status do_in_stages(owk_call *call, job *j, int workers) {
+    const int64_t items = j->sweep->count * j->chunks;
+    if (!(j->summaries = owk_scratch(call, items * (int64_t)sizeof *j->summaries)) ||
+        !(j->found = owk_scratch(call, j->sweep->count * (int64_t)sizeof *j->found)))
+        return OW_ERROR_OUT_OF_MEMORY;
+    for (j->stage = OWK_FINDS_CENTRE; j->stage < OWK_WRITES; j->stage++) {
+        owk_parallel(workers, items, 1, do_chunks, j);
+        conclude_stage(j);
+    }
+    owk_parallel(workers, items, 1, do_chunks, j);
+    return OW_OK;
+}
+
+ow_status owk_normalize(owk_call *call, const owk_sweep *sweep, const owk_normalization *how) {
+    const int64_t length = sweep->length;
+    if (owk_is_softmax(how->norm) && sweep->across.shape[0] >= NARROW_GROUP &&
+        (length < SHORT_SLICE || owk_slices_interleave(sweep)))
+        return owk_softmax_columns(call, sweep, how);
+
+    const bool is_cut = length > LONGEST_WHOLE || (length > 4 * CHUNK && sweep->count < FEW_SLICES);
+    _Alignas(64) owk_value small_room[SMALL_ROOM];
+    job j = {sweep, how, .chunks = is_cut ? owk_ceil_div(length, CHUNK) : 1,
+             .room_size = is_cut ? CHUNK : owk_round_up(length, 64), .rooms = small_room};
+    const int workers = (int)owk_min(owk_workers_for(2 * sweep->count * length * OWK_WIDTH),
+                                     sweep->count * j.chunks);
+    if (workers * j.room_size > SMALL_ROOM &&
+        !(j.rooms = owk_scratch(call, workers * j.room_size * OWK_WIDTH)))
+        return OW_ERROR_OUT_OF_MEMORY;
+    if (is_cut)
+        return do_in_stages(call, &j, workers);
+    owk_parallel(workers, sweep->count, 1, do_slices, &j);
+    return OW_OK;
+}

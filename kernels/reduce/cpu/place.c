@@ -1,0 +1,11 @@
+#include "kernels/reduce/fold.h"
+
+#ifndef OWK_COMPUTES_COMPLEX
+#include "kernels/reduce/folds/place.h"
+
+#include "kernels/reduce/cpu/loops.h"
+
+ow_status owk_reduce_place(owk_call *call, const owk_reduction *reduction) {
+    return owk_walk_slices(call, reduction, &loops, NULL);
+}
+#endif

@@ -1,0 +1,253 @@
+/* Slices are taken in groups, and long ones in chunks; a thread's item is one chunk of one group.
+ * Vectors run along each slice, or across the group if its slices are interleaved or short. The
+ * sizes depend on the shape alone, and chunks are merged in order, so threads change no bits. */
+#include "kernels/reduce/cpu/walk.h"
+
+enum {
+    SHORT_RUN = 32,    /* too few elements to fill the vectors along a slice */
+    NARROW_GROUP = 16, /* and too few slices to fill them across */
+    ITEM_ELEMENTS = 32768,
+    ENOUGH_ITEMS = 256,
+    LEAST_CHUNK = 256, /* so that merging costs little beside reading */
+    FEW_SCANS = 8,     /* a scan in chunks reads its input twice */
+    SCAN_LANES = 256,
+};
+
+typedef struct walk {
+    const owk_sweep *sweep;
+    const owk_fold_options *options;
+    const owk_fold_loops *loops;
+    const owk_scan_loops *scan;
+    bool goes_across, reads_in_place;
+    int64_t width, groups_in_run, groups, chunk_length, chunks;
+    char *partials; /* the states of each item, if there are several chunks */
+} walk;
+
+typedef struct item {
+    owk_group group;
+    int64_t offsets[OWK_MAX_OPERANDS];
+    int64_t begin, end;
+} item;
+
+static bool should_go_across(const owk_sweep *sweep) {
+    const int64_t slices = sweep->across.shape[0], run = sweep->along.shape[0];
+    if (run < SHORT_RUN && slices > run)
+        return true;
+    return slices >= NARROW_GROUP && owk_slices_interleave(sweep);
+}
+
+static void divide(walk *w) {
+    const owk_sweep *sweep = w->sweep;
+    const int64_t slices = sweep->across.shape[0];
+    const int64_t most = owk_min(w->loops->most_lanes, w->scan ? SCAN_LANES : slices);
+    w->width = owk_min(slices, most);
+    w->groups_in_run = w->chunks = 1;
+    w->chunk_length = sweep->length;
+    w->groups = sweep->count == slices ? 1 : sweep->count / slices;
+    if (w->width == slices && sweep->count * sweep->length <= ITEM_ELEMENTS)
+        return;
+
+    if (!w->goes_across && !owk_slices_interleave(sweep))
+        w->width = owk_min(w->width, owk_ceil_div(ITEM_ELEMENTS, owk_max(sweep->length, 1)));
+    w->groups_in_run = owk_ceil_div(slices, w->width);
+    w->groups *= w->groups_in_run;
+    if (sweep->length == 0 || (w->scan && w->groups >= FEW_SCANS))
+        return;
+    const int64_t share = owk_ceil_div(sweep->length, owk_ceil_div(ENOUGH_ITEMS, w->groups));
+    w->chunk_length = owk_round_up(owk_max(share, ITEM_ELEMENTS / w->width), LEAST_CHUNK);
+    w->chunks = owk_ceil_div(sweep->length, w->chunk_length);
+}
+
+static void *partial(const walk *w, int64_t number) {
+    return w->partials + number * OWK_STATE_BYTES;
+}
+
+/* Items count through the groups first, and then the chunks. */
+static item item_at(const walk *w, int64_t number, void *states) {
+    const owk_sweep *sweep = w->sweep;
+    const int64_t slices = sweep->across.shape[0], group = number % w->groups;
+    const int64_t first = group % w->groups_in_run * w->width;
+    owk_cursor cursor;
+    owk_cursor_seek(&cursor, &sweep->across, group / w->groups_in_run * slices + first);
+    const char *centres = sweep->data[OWK_CENTRES];
+    item it = {.group = {states, owk_min(w->width, slices - first),
+                         centres ? centres + cursor.offsets[OWK_CENTRES] : NULL,
+                         sweep->across.strides[0][OWK_CENTRES], *w->options},
+               .begin = number / w->groups * w->chunk_length};
+    it.end = owk_min(it.begin + w->chunk_length, sweep->length);
+    memcpy(it.offsets, cursor.offsets, sizeof it.offsets);
+    return it;
+}
+
+/* The elements of an operand from `offset` within the item's first slice, along one of the loops.
+ */
+static owk_run run_of(const walk *w, const item *it, int operand, const owk_loop *loop,
+                      int64_t offset) {
+    return (owk_run){w->sweep->data[operand] + it->offsets[operand] + offset,
+                     loop->strides[0][operand], w->sweep->dtypes[operand]};
+}
+
+/* `rows` lie as the input has them, and have `length` elements `step` bytes apart. */
+static void take_rows(const walk *w, const item *it, owk_rows rows, int64_t step, int64_t length) {
+    const owk_fold_loops *loops = w->loops;
+    _Alignas(64) char room[OWK_ROOM_BYTES];
+    const int64_t row_bytes = length * owk_size_of(loops->compute);
+    const int64_t most = w->reads_in_place ? rows.count : OWK_ROOM_BYTES / row_bytes;
+    for (int64_t done = 0; done < rows.count; done += most) {
+        owk_rows now = rows;
+        now.count = owk_min(most, rows.count - done);
+        if (!w->reads_in_place) {
+            const int64_t joined = rows.stride == length * step ? now.count : 1;
+            for (int64_t i = 0; i < now.count; i += joined) {
+                const owk_run from = {(char *)rows.data + (done + i) * rows.stride, step,
+                                      rows.dtype};
+                loops->widen(room + i * row_bytes, loops->compute, from, joined * length);
+            }
+            now = (owk_rows){room, loops->compute, row_bytes, now.count, rows.position};
+        }
+        if (w->goes_across) {
+            now.position += done;
+            loops->take_across(&it->group, &now);
+        } else {
+            loops->take_along(&it->group, &now, done, length);
+        }
+    }
+}
+
+static void take_item(const walk *w, const item *it) {
+    const owk_loop *along = &w->sweep->along;
+    const int64_t apart = w->sweep->across.strides[0][OWK_INPUT], width = it->group.width;
+    const int64_t most = w->goes_across || w->reads_in_place
+                             ? INT64_MAX
+                             : OWK_ROOM_BYTES / owk_size_of(w->loops->compute);
+    w->loops->start(&it->group);
+    if (it->begin == it->end)
+        return;
+    owk_cursor cursor;
+    owk_cursor_seek(&cursor, along, it->begin);
+    for (int64_t position = it->begin, now; position < it->end; position += now) {
+        now = owk_min(owk_min(owk_cursor_run(&cursor, along), it->end - position), most);
+        const owk_run run = run_of(w, it, OWK_INPUT, along, cursor.offsets[OWK_INPUT]);
+        if (w->goes_across)
+            take_rows(w, it, (owk_rows){run.data, run.dtype, run.stride, now, position}, apart,
+                      width);
+        else
+            take_rows(w, it, (owk_rows){run.data, run.dtype, apart, width, position}, run.stride,
+                      now);
+        owk_cursor_advance(&cursor, along, now);
+    }
+}
+
+static void copy_picks(const walk *w, const item *it, const int64_t *positions) {
+    const owk_run from = run_of(w, it, OWK_INPUT, &w->sweep->across, 0),
+                  to = run_of(w, it, OWK_PICKS, &w->sweep->across, 0);
+    const int64_t step = w->sweep->along.strides[0][OWK_INPUT];
+    const int size = owk_size_of(from.dtype);
+    for (int64_t i = 0; i < it->group.width; i++)
+        owk_store_bits(to.data + i * to.stride, size,
+                       owk_load_bits(from.data + i * from.stride + positions[i] * step, size));
+}
+
+/* Not inlined, so that its room and that of take_rows are never on the stack together. */
+__attribute__((noinline)) static void write_results(const walk *w, const item *it) {
+    _Alignas(64) int64_t results[OWK_ROOM_BYTES / sizeof(int64_t)];
+    w->loops->finish(&it->group, results);
+    w->loops->narrow(run_of(w, it, OWK_OUTPUT, &w->sweep->across, 0), results, w->loops->result,
+                     it->group.width);
+    if (w->sweep->dtypes[OWK_PICKS] != OW_DTYPE_NONE)
+        copy_picks(w, it, results);
+}
+
+static void take_items(void *context, int64_t begin, int64_t end, int worker) {
+    const walk *w = context;
+    _Alignas(64) char states[OWK_STATE_BYTES];
+    (void)worker;
+    for (int64_t number = begin; number < end; number++) {
+        const item it = item_at(w, number, w->partials ? partial(w, number) : states);
+        take_item(w, &it);
+        if (!w->partials)
+            write_results(w, &it);
+    }
+}
+
+static void merge_groups(void *context, int64_t begin, int64_t end, int worker) {
+    const walk *w = context;
+    (void)worker;
+    for (int64_t group = begin; group < end; group++) {
+        const item it = item_at(w, group, partial(w, group));
+        for (int64_t chunk = 1; chunk < w->chunks; chunk++)
+            w->loops->merge(&it.group, partial(w, chunk * w->groups + group));
+        write_results(w, &it);
+    }
+}
+
+/* Scans `count` elements from one lane and position, across the lanes or along the slice. */
+static void scan_run(const walk *w, const item *it, int64_t lane, int64_t position, int64_t count) {
+    const owk_loop *across = &w->sweep->across, *along = &w->sweep->along;
+    _Alignas(64) char values[OWK_ROOM_BYTES];
+    owk_run runs[OWK_OUTPUT + 1];
+    for (int i = OWK_INPUT; i <= OWK_OUTPUT; i++)
+        runs[i] = run_of(w, it, i, w->goes_across ? across : along,
+                         lane * across->strides[0][i] + position * along->strides[0][i]);
+    w->loops->widen(values, w->loops->result, runs[OWK_INPUT], count);
+    if (w->goes_across)
+        w->scan->across(&it->group, values);
+    else
+        w->scan->along(&it->group, values, lane, count);
+    w->loops->narrow(runs[OWK_OUTPUT], values, w->loops->result, count);
+}
+
+static void scan_items(void *context, int64_t begin, int64_t end, int worker) {
+    const walk *w = context;
+    const int64_t most = w->goes_across ? 1 : OWK_ROOM_BYTES / owk_size_of(w->loops->result);
+    _Alignas(64) char states[OWK_STATE_BYTES];
+    (void)worker;
+    for (int64_t number = begin; number < end; number++) {
+        const bool is_first = number < w->groups;
+        const item it = item_at(w, number, is_first ? states : partial(w, number - w->groups));
+        if (is_first)
+            w->loops->start(&it.group);
+        for (int64_t position = it.begin; position < it.end; position += most)
+            if (w->goes_across)
+                scan_run(w, &it, 0, position, it.group.width);
+            else
+                for (int64_t lane = 0; lane < it.group.width; lane++)
+                    scan_run(w, &it, lane, position, owk_min(most, it.end - position));
+    }
+}
+
+/* Each chunk starts from the total of those before it. */
+static void scan_slices(walk *w, int workers) {
+    const int64_t carried = (w->chunks - 1) * w->groups;
+    if (carried > 0)
+        owk_parallel(workers, carried, 1, take_items, w);
+    for (int64_t number = w->groups; number < carried; number++) {
+        const item it = item_at(w, number, partial(w, number));
+        w->loops->merge(&it.group, partial(w, number - w->groups));
+    }
+    owk_parallel(workers, w->chunks * w->groups, 1, scan_items, w);
+}
+
+ow_status owk_walk_slices(owk_call *call, const owk_reduction *reduction,
+                          const owk_fold_loops *loops, const owk_scan_loops *scan) {
+    const owk_sweep *sweep = &reduction->sweep;
+    const ow_dtype dtype = sweep->dtypes[OWK_INPUT];
+    walk w = {sweep, &reduction->options, loops, scan, .goes_across = should_go_across(sweep)};
+    const owk_loop *vectors = w.goes_across ? &sweep->across : &sweep->along;
+    w.reads_in_place = (dtype == loops->compute || dtype == loops->hot) &&
+                       vectors->strides[0][OWK_INPUT] == owk_size_of(dtype);
+    divide(&w);
+    const int64_t items = w.groups * w.chunks;
+    if (w.chunks > 1 && !(w.partials = owk_scratch(call, items * OWK_STATE_BYTES)))
+        return OW_ERROR_OUT_OF_MEMORY;
+    const int64_t elements = owk_min(sweep->count * owk_max(sweep->length, 1), INT32_MAX);
+    const int workers = owk_workers_for(elements * owk_size_of(loops->compute));
+    if (scan) {
+        scan_slices(&w, workers);
+        return OW_OK;
+    }
+    owk_parallel(workers, items, 1, take_items, &w);
+    if (w.partials)
+        owk_parallel(w.goes_across ? workers : 1, w.groups, 1, merge_groups, &w);
+    return OW_OK;
+}

@@ -1,0 +1,188 @@
+/* Each operator as a fold over a sweep. Every backend compiles this file. */
+#include "kernels/common/copy.h"
+#include "kernels/common/temporary.h"
+#include "kernels/reduce/fold.h"
+#include "reduce_kernels.h"
+
+enum { UPRIGHT = 0, FLIPPED = -1 };
+
+static void plan(owk_reduction *reduction, const ow_tensor *const operands[OWK_MAX_OPERANDS],
+                 owk_dims dims, bool keeps_order, int flip) {
+    owk_plan_sweep(&reduction->sweep, operands, dims, keeps_order);
+    reduction->options = (owk_fold_options){flip, 1, (double)reduction->sweep.length};
+}
+
+static ow_status run(owk_call *call, owk_reducer *reducer, const owk_reduction *reduction) {
+    return reduction->sweep.count > 0 ? reducer(call, reduction) : OW_OK;
+}
+
+static ow_status reduce(owk_call *call, owk_reducer *reducer, const ow_tensor *self, owk_dims dims,
+                        int flip) {
+    owk_reduction reduction;
+    plan(&reduction, (const ow_tensor *[]){self, owk_result(call, 0), NULL, NULL}, dims, false,
+         flip);
+    return run(call, reducer, &reduction);
+}
+
+static owk_dims listed_or_every(const ow_tensor *self, const ow_ints *list) {
+    return owk_listed_dims(self, owk_none_if_empty(list));
+}
+
+/* A `dtype` argument casts the input first. That takes a copy, unless reading does the same. */
+static ow_status cast_input(owk_call *call, const ow_tensor **self, owk_temporary *room) {
+    const ow_dtype own = (*self)->dtype;
+    if (own == call->dtype || call->dtype == OWK_WIDE || call->dtype == owk_dtype_info(own).compute)
+        return OW_OK;
+    OWK_TRY(owk_make_temporary(call, call->dtype, owk_shape(*self), 1, room));
+    OWK_TRY(owk_copy(call, &room->tensor, *self));
+    *self = &room->tensor;
+    return OW_OK;
+}
+
+static ow_status accumulate(owk_call *call, owk_reducer *reducer, const ow_tensor *self,
+                            owk_dims dims) {
+    owk_temporary cast;
+    OWK_TRY(cast_input(call, &self, &cast));
+    return reduce(call, reducer, self, dims, UPRIGHT);
+}
+
+ow_status OWK_KERNEL(sum)(owk_call *call, const owk_sum_args *args) {
+    return accumulate(call, owk_reduce_sum, args->self, OWK_EVERY_DIM);
+}
+
+ow_status OWK_KERNEL(sum_dims)(owk_call *call, const owk_sum_dims_args *args) {
+    return accumulate(call, owk_reduce_sum, args->self, listed_or_every(args->self, args->dim));
+}
+
+ow_status OWK_KERNEL(cumsum)(owk_call *call, const owk_cumsum_args *args) {
+    if (owk_numel(args->self) == 0)
+        return OW_OK;
+    return accumulate(call, owk_scan_sum, args->self, owk_one_dim(args->self, args->dim));
+}
+
+ow_status OWK_KERNEL(prod)(owk_call *call, const owk_prod_args *args) {
+    return accumulate(call, owk_reduce_product, args->self, OWK_EVERY_DIM);
+}
+
+ow_status OWK_KERNEL(prod_dim)(owk_call *call, const owk_prod_dim_args *args) {
+    return accumulate(call, owk_reduce_product, args->self, owk_one_dim(args->self, args->dim));
+}
+
+ow_status OWK_KERNEL(any)(owk_call *call, const owk_any_args *args) {
+    return reduce(call, owk_reduce_truth, args->self, OWK_EVERY_DIM, UPRIGHT);
+}
+
+ow_status OWK_KERNEL(any_dim)(owk_call *call, const owk_any_dim_args *args) {
+    return reduce(call, owk_reduce_truth, args->self, owk_one_dim(args->self, args->dim), UPRIGHT);
+}
+
+ow_status OWK_KERNEL(any_dims)(owk_call *call, const owk_any_dims_args *args) {
+    return reduce(call, owk_reduce_truth, args->self, owk_listed_dims(args->self, args->dim),
+                  UPRIGHT);
+}
+
+ow_status OWK_KERNEL(all)(owk_call *call, const owk_all_args *args) {
+    return reduce(call, owk_reduce_truth, args->self, OWK_EVERY_DIM, FLIPPED);
+}
+
+ow_status OWK_KERNEL(all_dim)(owk_call *call, const owk_all_dim_args *args) {
+    return reduce(call, owk_reduce_truth, args->self, owk_one_dim(args->self, args->dim), FLIPPED);
+}
+
+ow_status OWK_KERNEL(all_dims)(owk_call *call, const owk_all_dims_args *args) {
+    return reduce(call, owk_reduce_truth, args->self, owk_listed_dims(args->self, args->dim),
+                  FLIPPED);
+}
+
+#ifndef OWK_COMPUTES_INTEGER
+
+static ow_status average(owk_call *call, const ow_tensor *means, const ow_tensor *self,
+                         owk_dims dims) {
+    owk_temporary cast;
+    owk_reduction reduction;
+    OWK_TRY(cast_input(call, &self, &cast));
+    plan(&reduction, (const ow_tensor *[]){self, means, NULL, NULL}, dims, false, UPRIGHT);
+    reduction.options.divisor = reduction.options.length;
+    return run(call, owk_reduce_sum, &reduction);
+}
+
+ow_status OWK_KERNEL(mean)(owk_call *call, const owk_mean_args *args) {
+    return average(call, owk_result(call, 0), args->self, OWK_EVERY_DIM);
+}
+
+ow_status OWK_KERNEL(mean_dims)(owk_call *call, const owk_mean_dims_args *args) {
+    return average(call, owk_result(call, 0), args->self, listed_or_every(args->self, args->dim));
+}
+
+static ow_status variance(owk_call *call, const ow_tensor *self, owk_dims dims, double correction) {
+    const ow_tensor *variances = owk_result(call, 0);
+    owk_temporary means;
+    owk_reduction reduction;
+    OWK_TRY(owk_make_temporary(call, OWK_WIDE, owk_shape(variances), 1, &means));
+    OWK_TRY(average(call, &means.tensor, self, dims));
+    plan(&reduction, (const ow_tensor *[]){self, variances, NULL, &means.tensor}, dims, false,
+         UPRIGHT);
+    const double freedom = reduction.options.length - correction;
+    reduction.options.divisor = freedom < 0 || reduction.sweep.length == 0 ? 0 : freedom;
+    return run(call, owk_reduce_spread, &reduction);
+}
+
+ow_status OWK_KERNEL(var)(owk_call *call, const owk_var_args *args) {
+    return variance(call, args->self, listed_or_every(args->self, args->dim), args->unbiased);
+}
+
+ow_status OWK_KERNEL(var_correction)(owk_call *call, const owk_var_correction_args *args) {
+    const owk_element given = owk_scalar_to_element(args->correction, OW_FLOAT64);
+    const bool is_given = args->correction.kind != OW_SCALAR_NONE;
+    return variance(call, args->self, listed_or_every(args->self, args->dim),
+                    is_given ? owk_load_double(given.bytes, OW_FLOAT64) : 1);
+}
+
+#endif
+#ifndef OWK_COMPUTES_COMPLEX
+
+ow_status OWK_KERNEL(greatest)(owk_call *call, const owk_greatest_args *args) {
+    return reduce(call, owk_reduce_extreme, args->self, OWK_EVERY_DIM, UPRIGHT);
+}
+
+ow_status OWK_KERNEL(least)(owk_call *call, const owk_least_args *args) {
+    return reduce(call, owk_reduce_extreme, args->self, OWK_EVERY_DIM, FLIPPED);
+}
+
+ow_status OWK_KERNEL(amax)(owk_call *call, const owk_amax_args *args) {
+    return reduce(call, owk_reduce_extreme, args->self, listed_or_every(args->self, &args->dim),
+                  UPRIGHT);
+}
+
+ow_status OWK_KERNEL(amin)(owk_call *call, const owk_amin_args *args) {
+    return reduce(call, owk_reduce_extreme, args->self, listed_or_every(args->self, &args->dim),
+                  FLIPPED);
+}
+
+/* The indices are the last result, and the values, if they are wanted, the first. */
+static ow_status locate(owk_call *call, const ow_tensor *self, const int64_t *dim, bool has_values,
+                        int flip) {
+    const ow_tensor *operands[] = {self, owk_result(call, has_values),
+                                   has_values ? owk_result(call, 0) : NULL, NULL};
+    owk_reduction reduction;
+    plan(&reduction, operands, dim ? owk_one_dim(self, *dim) : OWK_EVERY_DIM, true, flip);
+    return run(call, owk_reduce_place, &reduction);
+}
+
+ow_status OWK_KERNEL(max_dim)(owk_call *call, const owk_max_dim_args *args) {
+    return locate(call, args->self, &args->dim, true, UPRIGHT);
+}
+
+ow_status OWK_KERNEL(min_dim)(owk_call *call, const owk_min_dim_args *args) {
+    return locate(call, args->self, &args->dim, true, FLIPPED);
+}
+
+ow_status OWK_KERNEL(argmax)(owk_call *call, const owk_argmax_args *args) {
+    return locate(call, args->self, args->dim, false, UPRIGHT);
+}
+
+ow_status OWK_KERNEL(argmin)(owk_call *call, const owk_argmin_args *args) {
+    return locate(call, args->self, args->dim, false, FLIPPED);
+}
+
+#endif

@@ -1,0 +1,64 @@
+specialised_on: compute
+uses: [common, sweep]
+sources:
+  shared: [shapes.c, cpu/walk.c]
+  cpu: [kernels.c, cpu/sum.c, cpu/product.c, cpu/truth.c, cpu/extreme.c, cpu/place.c, cpu/spread.c]
+kernels:
+  sum:
+    signature: (Tensor self, ScalarType? dtype) -> Tensor
+  sum_dims:
+    signature: (Tensor self, int[1]? dim, bool keepdim, ScalarType? dtype) -> Tensor
+  cumsum:
+    signature: (Tensor self, int dim, ScalarType? dtype) -> Tensor
+  prod:
+    signature: (Tensor self, ScalarType? dtype) -> Tensor
+  prod_dim:
+    signature: (Tensor self, int dim, bool keepdim, ScalarType? dtype) -> Tensor
+  mean:
+    signature: (Tensor self, ScalarType? dtype) -> Tensor
+    kinds: &fractional [float, complex]
+  mean_dims:
+    signature: (Tensor self, int[1]? dim, bool keepdim, ScalarType? dtype) -> Tensor
+    kinds: *fractional
+  var:
+    signature: (Tensor self, int[1]? dim, bool unbiased, bool keepdim) -> Tensor
+    kinds: *fractional
+  var_correction:
+    signature: (Tensor self, int[1]? dim, Scalar? correction, bool keepdim) -> Tensor
+    kinds: *fractional
+  any:
+    signature: (Tensor self) -> Tensor
+  any_dim:
+    signature: (Tensor self, int dim, bool keepdim) -> Tensor
+  any_dims:
+    signature: (Tensor self, int[]? dim, bool keepdim) -> Tensor
+  all:
+    signature: (Tensor self) -> Tensor
+  all_dim:
+    signature: (Tensor self, int dim, bool keepdim) -> Tensor
+  all_dims:
+    signature: (Tensor self, int[]? dim, bool keepdim) -> Tensor
+  greatest:
+    signature: (Tensor self) -> Tensor
+    kinds: &ordered [bool, unsigned, signed, float]
+  least:
+    signature: (Tensor self) -> Tensor
+    kinds: *ordered
+  amax:
+    signature: (Tensor self, int[1] dim, bool keepdim) -> Tensor
+    kinds: *ordered
+  amin:
+    signature: (Tensor self, int[1] dim, bool keepdim) -> Tensor
+    kinds: *ordered
+  max_dim:
+    signature: (Tensor self, int dim, bool keepdim) -> (Tensor, Tensor)
+    kinds: *ordered
+  min_dim:
+    signature: (Tensor self, int dim, bool keepdim) -> (Tensor, Tensor)
+    kinds: *ordered
+  argmax:
+    signature: (Tensor self, int? dim, bool keepdim) -> Tensor
+    kinds: *ordered
+  argmin:
+    signature: (Tensor self, int? dim, bool keepdim) -> Tensor
+    kinds: *ordered

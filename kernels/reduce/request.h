@@ -1,0 +1,32 @@
+/* What every reduction comes down to, whatever its backend and compute type. */
+#pragma once
+
+#include "kernels/sweep/sweep.h"
+
+/* Beside the input and the output: where to copy the element that an index names, and the means
+ * that a variance is taken about, which are aligned and of the wide type. */
+enum { OWK_PICKS = OWK_OUTPUT + 1, OWK_CENTRES };
+
+typedef struct owk_fold_options {
+    int64_t flip; /* all ones for the least in place of the greatest, or for all in place of any */
+    double divisor; /* of a mean or a variance; 1 for a sum */
+    double length;
+} owk_fold_options;
+
+typedef struct owk_reduction {
+    owk_sweep sweep;
+    owk_fold_options options;
+} owk_reduction;
+
+/* None is every dimension. The list has been checked. */
+static inline owk_dims owk_listed_dims(const ow_tensor *self, const ow_ints *list) {
+    owk_dims dims = list ? 0 : OWK_EVERY_DIM;
+    for (size_t i = 0; list && i < list->size; i++)
+        dims |= owk_one_dim(self, list->data[i]);
+    return dims;
+}
+
+/* Except to any and all, an empty list means what None does. */
+static inline const ow_ints *owk_none_if_empty(const ow_ints *list) {
+    return list && list->size > 0 ? list : NULL;
+}

@@ -1,0 +1,3 @@
+# What reductions and normalisations share. It has no kernels of its own.
+sources:
+  shared: [sweep.c]

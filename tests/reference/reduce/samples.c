@@ -1,0 +1,279 @@
+/* Each kernel has a function that tries it on a shape and a dimension, and adds arguments of its
+ * own. Of the kernels that share a fold, one or two also go through the engines' regimes. */
+#include <math.h>
+
+#include "reduce_reference.h"
+#include "tests/reference/sweeps.h"
+
+typedef void attempt(ow_dtype dtype, ow_ints shape, int64_t dim);
+
+static void each_small_shape(ow_dtype dtype, attempt *try_one) {
+    try_one(dtype, OW_INTS(2, 3), 1);
+    for (int i = 0; i < rounds(12); i++) {
+        const ow_ints shape = any_shape(0, 4, 5);
+        try_one(dtype, shape, any_dim((int)shape.size));
+    }
+    for (int i = 0; i < rounds(1); i++) {
+        try_one(dtype, OW_INTS(3, 0), 1);
+        try_one(dtype, OW_INTS(0, 3), 1);
+        try_one(dtype, OW_INTS(2, 3), 2);
+        try_one(dtype, OW_INTS(3, 2, 45), 0);
+    }
+}
+
+static void each_shape(ow_dtype dtype, attempt *try_one) {
+    each_small_shape(dtype, try_one);
+    each_regime(dtype, try_one);
+}
+
+/* For a small shape it may also be empty or None, or have other dimensions, or one twice. */
+static const ow_ints *dims_with(ow_ints shape, int64_t dim) {
+    ow_ints *list = allocate(1, sizeof *list);
+    const int64_t size = product_of(shape) > 1000 || one_in(2) ? 1 : random_between(-1, 3);
+    int64_t *dims = new_ints(size < 0 ? 0 : (size_t)size, list);
+    for (int64_t i = 0; i < size; i++)
+        dims[i] = dim - (i + 1) % 3 * (i > 0) * (one_in(8) ? 0 : 1);
+    return size < 0 ? NULL : list;
+}
+
+static ow_ints dims_or_empty(ow_ints shape, int64_t dim) {
+    const ow_ints *list = dims_with(shape, dim);
+    return list ? *list : (ow_ints){NULL, 0};
+}
+
+/* Mostly moderate, since the margin of a whole result is that of its worst slice. */
+static array *terms(ow_dtype dtype, ow_ints shape) {
+    if (!is_integer(dtype) && (product_of(shape) > 1000 || one_in(2)))
+        return in_likely_layout(patterned(dtype, shape, MODERATE));
+    return any_array(dtype, shape);
+}
+
+/* Where a product leaves double's range depends on its order, so these stay well within it.
+ * Integers are odd, or long products would all be zero. */
+static array *factors(ow_dtype dtype, ow_ints shape) {
+    array *made = patterned(dtype, shape, is_integer(dtype) ? NUMBERS : MODERATE);
+    const long double share = 10.0L / (long double)(made->count + 40);
+    for (int64_t at = 0; at < made->count; at++) {
+        const number x = number_at(made, at);
+        if (dtype == OW_BOOL)
+            set_integer(made, at, !one_in(made->count));
+        else if (is_integer(dtype))
+            made->elements[at * size_of(dtype)] |= 1;
+        else
+            set_number(made, at,
+                       (number){copysignl(1, x.real) + x.real * share, x.imaginary * share});
+    }
+    if (made->count > 0 && kind_of(dtype) == REAL && one_in(4))
+        set_number(made, random_below(made->count), real_number(ONE_OF(double, 0, NAN, INFINITY)));
+    return in_likely_layout(made);
+}
+
+/* Now and then the cell's dtype is asked for, and the input has another. */
+typedef struct typed_input {
+    array *self;
+    ow_dtype requested;
+} typed_input;
+
+static typed_input typed(array *make(ow_dtype, ow_ints), ow_dtype dtype, ow_ints shape) {
+    if (!one_in(4))
+        return (typed_input){make(dtype, shape), OW_DTYPE_NONE};
+    const ow_dtype own = any_dtype();
+    const bool could_overflow = make == factors && is_integer(own) && !is_integer(dtype);
+    return (typed_input){make(could_overflow ? OW_BOOL : own, shape), dtype};
+}
+
+static void sum_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms, dtype, shape);
+    (void)dim;
+    try_sum(input.self, input.requested);
+}
+
+static void sum_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms, dtype, shape);
+    try_sum_dims(input.self, dims_with(shape, dim), one_in(2), input.requested);
+}
+
+static void cumsum_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms, dtype, shape);
+    try_cumsum(input.self, dim, input.requested);
+}
+
+static void prod_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(factors, dtype, shape);
+    (void)dim;
+    try_prod(input.self, input.requested);
+}
+
+static void prod_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(factors, dtype, shape);
+    try_prod_dim(input.self, dim, one_in(2), input.requested);
+}
+
+static void mean_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms, dtype, shape);
+    (void)dim;
+    try_mean(input.self, input.requested);
+}
+
+static void mean_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms, dtype, shape);
+    try_mean_dims(input.self, dims_with(shape, dim), one_in(2), input.requested);
+}
+
+void sum_samples(ow_dtype dtype) { each_small_shape(dtype, sum_of); }
+void sum_dims_samples(ow_dtype dtype) { each_shape(dtype, sum_over); }
+void cumsum_samples(ow_dtype dtype) { each_shape(dtype, cumsum_along); }
+void prod_samples(ow_dtype dtype) { each_small_shape(dtype, prod_of); }
+void prod_dim_samples(ow_dtype dtype) { each_shape(dtype, prod_along); }
+void mean_dims_samples(ow_dtype dtype) { each_small_shape(dtype, mean_over); }
+
+static array *repeated(ow_dtype dtype, int64_t count, long double value) {
+    array *made = new_array(dtype, OW_INTS(count));
+    for (int64_t at = 0; at < count; at++)
+        set_number(made, at, (number){value, -value});
+    return made;
+}
+
+void mean_samples(ow_dtype dtype) {
+    each_small_shape(dtype, mean_of);
+    try_mean(repeated(dtype, 100, greatest_of(dtype)), OW_DTYPE_NONE);
+    try_mean(repeated(dtype, 100, 0x3p-1074L), OW_DTYPE_NONE);
+    try_mean(repeated(dtype, 5000, 0.1L), OW_DTYPE_NONE);
+}
+
+/* Doubles stay where their squares are doubles too. A quarter of the arrays are far from zero. */
+static array *measurements(ow_dtype dtype, ow_ints shape) {
+    if (dtype != OW_FLOAT64 && dtype != OW_COMPLEX128 && product_of(shape) < 1000)
+        return any_array(dtype, shape);
+    array *made = patterned(dtype, shape, MODERATE);
+    const long double offset = one_in(4) ? ONE_OF(long double, 1e3L, 1e15L) : 0;
+    for (int64_t at = 0; at < made->count && offset < greatest_of(dtype); at++) {
+        const number x = number_at(made, at);
+        set_number(made, at, (number){x.real + offset, x.imaginary});
+    }
+    return in_likely_layout(made);
+}
+
+static void var_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_var(measurements(dtype, shape), dims_with(shape, dim), one_in(2), one_in(2));
+}
+
+static void corrected_var_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const ow_scalar correction =
+        ONE_OF(ow_scalar, ow_none(), ow_int(0), ow_bool(true), ow_float(-1.5), ow_uint(3));
+    try_var_correction(measurements(dtype, shape), dims_with(shape, dim), correction, one_in(2));
+}
+
+void var_samples(ow_dtype dtype) {
+    each_small_shape(dtype, var_over);
+    try_var(repeated(dtype, 77, greatest_of(dtype) / 3), NULL, true, false);
+    try_var(array_of(dtype, OW_INTS(3), OW_FLOATS(1, INFINITY, 2)), NULL, true, false);
+    try_var(array_of(dtype, OW_INTS(2), OW_FLOATS(-1e300, 1e300)), NULL, true, false);
+}
+
+void var_correction_samples(ow_dtype dtype) {
+    each_shape(dtype, corrected_var_over);
+    try_var_correction(new_array(dtype, OW_INTS(3)), NULL, ow_complex(1, 1), false);
+}
+
+/* Nearly all true or nearly all false, so that single elements decide. */
+static array *verdicts(ow_dtype dtype, ow_ints shape, bool are_mostly_true) {
+    array *made = patterned(dtype, shape, ONE_OF(pattern, NUMBERS, SPECIAL));
+    const int64_t rarity = ONE_OF(int64_t, 3, made->count / 8, made->count) + 1;
+    for (int64_t at = 0; at < made->count; at++) {
+        const number x = number_at(made, at);
+        if (one_in(rarity) == are_mostly_true)
+            set_number(made, at, real_number(one_in(2) ? 0.0 : -0.0));
+        else if (x.real == 0 && x.imaginary == 0)
+            set_number(made, at, real_number(1));
+    }
+    return in_likely_layout(made);
+}
+
+static void any_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    (void)dim;
+    try_any(verdicts(dtype, shape, false));
+}
+
+static void any_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_any_dim(verdicts(dtype, shape, false), dim, one_in(2));
+}
+
+static void any_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_any_dims(verdicts(dtype, shape, false), dims_with(shape, dim), one_in(2));
+}
+
+static void all_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    (void)dim;
+    try_all(verdicts(dtype, shape, true));
+}
+
+static void all_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_all_dim(verdicts(dtype, shape, true), dim, one_in(2));
+}
+
+static void all_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_all_dims(verdicts(dtype, shape, true), dims_with(shape, dim), one_in(2));
+}
+
+void any_samples(ow_dtype dtype) { each_small_shape(dtype, any_of); }
+void any_dim_samples(ow_dtype dtype) { each_small_shape(dtype, any_along); }
+void any_dims_samples(ow_dtype dtype) { each_small_shape(dtype, any_over); }
+void all_samples(ow_dtype dtype) { each_small_shape(dtype, all_of); }
+void all_dim_samples(ow_dtype dtype) { each_small_shape(dtype, all_along); }
+void all_dims_samples(ow_dtype dtype) { each_shape(dtype, all_over); }
+
+static array *candidates(ow_dtype dtype, ow_ints shape) {
+    return in_likely_layout(patterned(dtype, shape, (pattern)random_below(PATTERN_COUNT)));
+}
+
+static void greatest_of_all(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    (void)dim;
+    try_greatest(candidates(dtype, shape));
+}
+
+static void least_of_all(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    (void)dim;
+    try_least(candidates(dtype, shape));
+}
+
+static void amax_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_amax(candidates(dtype, shape), dims_or_empty(shape, dim), one_in(2));
+}
+
+static void amin_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_amin(candidates(dtype, shape), dims_or_empty(shape, dim), one_in(2));
+}
+
+static void max_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_max_dim(candidates(dtype, shape), dim, one_in(2));
+}
+
+static void min_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_min_dim(candidates(dtype, shape), dim, one_in(2));
+}
+
+static void argmax_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_argmax(candidates(dtype, shape), one_in(3) ? NULL : &dim, one_in(2));
+}
+
+static void argmin_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_argmin(candidates(dtype, shape), one_in(3) ? NULL : &dim, one_in(2));
+}
+
+void greatest_samples(ow_dtype dtype) {
+    each_small_shape(dtype, greatest_of_all);
+    try_greatest(array_of(dtype, OW_INTS(3), OW_FLOATS(-0.0, 0.0, -0.0)));
+}
+
+void least_samples(ow_dtype dtype) {
+    each_small_shape(dtype, least_of_all);
+    try_least(array_of(dtype, OW_INTS(3), OW_FLOATS(0.0, -0.0, 0.0)));
+}
+
+void amax_samples(ow_dtype dtype) { each_small_shape(dtype, amax_over); }
+void amin_samples(ow_dtype dtype) { each_shape(dtype, amin_over); }
+void max_dim_samples(ow_dtype dtype) { each_shape(dtype, max_along); }
+void min_dim_samples(ow_dtype dtype) { each_small_shape(dtype, min_along); }
+void argmax_samples(ow_dtype dtype) { each_small_shape(dtype, argmax_along); }
+void argmin_samples(ow_dtype dtype) { each_shape(dtype, argmin_along); }

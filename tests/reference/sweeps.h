@@ -1,0 +1,51 @@
+/* Slices over any set of dimensions, for the references of reductions and normalisations. */
+#pragma once
+
+#include "rules.h"
+
+/* Slices, and the elements within each, are counted in row-major order. */
+typedef struct sweep {
+    const array *of;
+    bool is_swept[OW_MAX_DIMS];
+    int64_t count, length;
+    const int64_t *places; /* in the array, of each slice's elements in turn */
+} sweep;
+
+/* Over every dimension if `dims` is NULL. */
+ow_status sweep_over(const array *a, const ow_ints *dims, sweep *s);
+
+static inline int64_t place_of(const sweep *s, int64_t slice, int64_t position) {
+    return s->places[slice * s->length + position];
+}
+
+static inline number number_in(const sweep *s, int64_t slice, int64_t position) {
+    return number_at(s->of, place_of(s, slice, position));
+}
+
+/* With an element for each slice. */
+array *reduced_array(const sweep *s, ow_dtype dtype, bool keeps_dims);
+
+/* A sum that is good to a long double's last place, however long it is. */
+typedef struct exact_sum {
+    long double rounded, lost;
+} exact_sum;
+
+void add_term(exact_sum *sum, long double term);
+long double value_of_sum(exact_sum sum);
+
+/* The most that one operation in double is off by, relative to its result. */
+#define DOUBLE_ROUNDING 0x1p-53L
+
+/* The most that the library's sum of so many terms is off by before it is rounded, relative to the
+ * sum of their magnitudes. */
+long double summing_error(ow_dtype dtype, int64_t length);
+
+/* Shapes and dimensions that reach each regime of both backends' engines. The large ones, which
+ * need chunks and threads, are all tried for the hot dtypes, and for others one now and then. */
+void each_regime(ow_dtype dtype, void (*try_one)(ow_dtype dtype, ow_ints shape, int64_t dim));
+
+/* Contiguous or not with even odds, since the regimes are chosen with contiguous arrays in mind. */
+array *in_likely_layout(array *a);
+
+/* Now and then out of range. */
+int64_t any_dim(int ndim);
