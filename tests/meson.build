@@ -29,6 +29,8 @@ checks_lib = static_library(
   'reference/ordering.c',
   'reference/ordering_samples.c',
   'reference/parts.c',
+  'reference/pointwise.c',
+  'reference/pointwise_samples.c',
   'reference/promotion.c',
   'reference/rules.c',
   'reference/sweeps.c',

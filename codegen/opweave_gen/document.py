@@ -81,6 +81,17 @@ class Document:
         self.error(node, unknown(what, word, known))
         return None
 
+    def words(
+        self, fields: Fields, key: str, what: str, known: Collection[str] | None = None
+    ) -> tuple[str, ...]:
+        """The list under a key, which may be absent."""
+        nodes = self.items(fields[key].value, f"'{key}'") if key in fields else []
+        words = (
+            self.text(node, f"a {what}") if known is None else self.word(node, what, known)
+            for node in nodes
+        )
+        return tuple(filter(None, words))
+
     def boolean(self, node: Node, what: str) -> bool | None:
         spellings = yaml.SafeLoader.bool_values
         if node.tag == _TAG + "bool" and str(node.value).lower() in spellings:

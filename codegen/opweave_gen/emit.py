@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from . import c_forms, c_text, checks, defaults, plan, python_forms
+from . import c_forms, c_text, checks, defaults, functions, plan, python_forms
 from .dtypes import DTYPES
 from .entry_points import EntryPoints
 from .model import BACKENDS, Registry
@@ -37,6 +37,7 @@ def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
     )
     environment.filters.update(
         c_string=c_text.string,
+        formatted=lambda items, pattern: [pattern % item for item in items],
         identifier=c_text.identifier,
         wrapped=c_text.wrapped,
         markdown=_markdown_text,
@@ -50,6 +51,7 @@ def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
         EntryPoints=EntryPoints,
         c_forms=c_forms,
         checks=checks,
+        is_in_place=functions.is_in_place,
         comment=c_text.comment,
         default_initialiser=defaults.initialiser,
     )

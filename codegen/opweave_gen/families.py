@@ -5,10 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from yaml import Node
+
+from . import function_lines
 from .diagnostics import Report
 from .document import Document, Field, Fields
 from .dtypes import KINDS
+from .functions import ENGINE, Pointwise
 from .model import BACKENDS, PROMOTIONS, SPECIALISATIONS, Family, Kernel
+from .schema import Schema
 from .signatures import read_signature
 
 _TRAITS = ("shape_only", "pointwise", "crosses_devices")
@@ -18,7 +23,15 @@ _SHARED_KEYS = (
     "promotion",
     *_TRAITS,
 )  # a family's value is its kernels' default
-_FAMILY_KEYS = ("specialised_on", "sources", "uses", "kernels", *_SHARED_KEYS)
+_FAMILY_KEYS = (
+    "specialised_on",
+    "sources",
+    "uses",
+    "kernels",
+    "functions",
+    *_SHARED_KEYS,
+    *function_lines.SHARED_KEYS,
+)
 _KERNEL_KEYS = ("signature", "promotes", *_SHARED_KEYS)
 
 
@@ -47,6 +60,9 @@ def read_catalogue(roots: Sequence[Path], report: Report) -> Catalogue:
             shared = {key: fields[key] for key in _SHARED_KEYS if key in fields}
             for entry in document.fields(fields["kernels"].value, "'kernels'").values():
                 _add_kernel(catalogue, document, family, shared, entry)
+        if "functions" in fields:
+            for key, pointwise in function_lines.read_functions(document, fields):
+                _add_function(catalogue, document, family, key, pointwise)
     return catalogue
 
 
@@ -59,8 +75,10 @@ def _family(document: Document, fields: Fields, names: Collection[str]) -> Famil
     sources = {}
     if "sources" in fields:
         lists = document.fields(fields["sources"].value, "'sources'", ("shared", *BACKENDS))
-        sources = {role: _words(document, lists, role, "source file") for role in lists}
-    uses = _words(document, fields, "uses", "family", names)
+        sources = {role: document.words(lists, role, "source file") for role in lists}
+    uses = document.words(fields, "uses", "family", names)
+    if "functions" in fields and ENGINE not in (folder.name, *uses):
+        uses += (ENGINE,)
     return Family(folder.name, folder, specialised_on or "nothing", sources, uses)
 
 
@@ -68,10 +86,9 @@ def _add_kernel(
     catalogue: Catalogue, document: Document, family: Family, shared: Fields, entry: Field
 ) -> None:
     name = entry.key.value
-    catalogue.broken.add(path := f"{family.name}/{name}")
+    catalogue.broken.add(f"{family.name}/{name}")
     fields = shared | document.fields(entry.value, "a kernel", _KERNEL_KEYS)
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        document.error(entry.key, f"kernel name '{name}' must be letters, digits and underscores")
+    if not _is_name(document, entry.key):
         return
     if "signature" not in fields:
         document.error(entry.key, f"kernel '{name}' has no 'signature'")
@@ -88,34 +105,57 @@ def _add_kernel(
         for key in _TRAITS
     }
     with_sources = tuple(backend for backend in BACKENDS if backend in family.sources)
-    backends = _words(document, fields, "backends", "backend", BACKENDS) or (
+    backends = document.words(fields, "backends", "backend", BACKENDS) or (
         BACKENDS if traits["shape_only"] else with_sources
     )
-    kinds = _words(document, fields, "kinds", "kind", KINDS) or KINDS
+    kinds = document.words(fields, "kinds", "kind", KINDS) or KINDS
     operands = [
         argument.name
         for argument in signature.arguments
         if argument.type.meaning == "Tensor" or str(argument.type) in ("Scalar", "Scalar?")
     ]
-    promotes = _words(document, fields, "promotes", "tensor or scalar argument", operands)
+    promotes = document.words(fields, "promotes", "tensor or scalar argument", operands)
     promotion = None
     if "promotion" in fields:
         promotion = document.word(fields["promotion"].value, "promotion", PROMOTIONS)
-    for other in catalogue.kernels.values():
-        if other.name == name:
-            document.error(entry.key, f"kernel name '{name}' is taken by '{other.path}'")
-    catalogue.kernels[path] = Kernel(
+    kernel = Kernel(
         family, signature, kinds, backends, promotes, promotion or PROMOTIONS[0], **traits
     )
-    catalogue.broken.remove(path)
+    _enter(catalogue, document, entry.key, kernel)
 
 
-def _words(
-    document: Document, fields: Fields, key: str, what: str, known: Collection[str] | None = None
-) -> tuple[str, ...]:
-    nodes = document.items(fields[key].value, f"'{key}'") if key in fields else []
-    words = (
-        document.text(node, f"a {what}") if known is None else document.word(node, what, known)
-        for node in nodes
+def _add_function(
+    catalogue: Catalogue, document: Document, family: Family, key: Node, mapped: Pointwise | None
+) -> None:
+    catalogue.broken.add(f"{family.name}/{key.value}")
+    if not _is_name(document, key) or mapped is None:
+        return
+    first = mapped.first
+    kernel = Kernel(
+        family,
+        Schema(key.value, "", (), ()),
+        kinds=mapped.kinds(in_place=False),
+        backends=BACKENDS,
+        promotes=first.operands if len(first.arrays) > 1 else (),
+        promotion="comparison" if first.scalars in ("compare", "truth") else "arithmetic",
+        shape_only=False,
+        pointwise=True,
+        crosses_devices=False,
+        mapped=mapped,
     )
-    return tuple(filter(None, words))
+    _enter(catalogue, document, key, kernel)
+
+
+def _is_name(document: Document, key: Node) -> bool:
+    if re.fullmatch(r"[A-Za-z_]\w*", key.value, re.ASCII):
+        return True
+    document.error(key, f"kernel name '{key.value}' must be letters, digits and underscores")
+    return False
+
+
+def _enter(catalogue: Catalogue, document: Document, key: Node, kernel: Kernel) -> None:
+    for other in catalogue.kernels.values():
+        if other.name == kernel.name:
+            document.error(key, f"kernel name '{kernel.name}' is taken by '{other.path}'")
+    catalogue.kernels[kernel.path] = kernel
+    catalogue.broken.remove(kernel.path)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .dtypes import BY_NAME, Dtype, of_kinds
+from .functions import Function, Pointwise
 from .schema import Argument, Schema
 
 BACKENDS = ("cpu", "cuda")
@@ -56,6 +57,7 @@ class Kernel:
     shape_only: bool  # the shape rule does it all, as for a view
     pointwise: bool  # an output may be exactly an input
     crosses_devices: bool
+    mapped: Pointwise | None = None  # a pointwise function has no signature but its operators'
 
     @property
     def name(self) -> str:
@@ -71,6 +73,8 @@ class Kernel:
 
     def symbol(self, dtype: Dtype, target: str) -> str:
         """Its function for a dtype, on an instruction set or "cuda". Matches OWK_KERNEL."""
+        if self.mapped:
+            return self.mapped.first.symbol(dtype, target)
         variant = self.family.variant(dtype)
         return "_".join(["owk_kernel", self.name, *([variant.name] if variant else []), target])
 
@@ -97,9 +101,13 @@ class Operator:
     def has_out(self) -> bool:
         return has_out_form(self.schema)
 
-    def cells(self, target: str) -> dict[Dtype, str]:
+    def cells(self, target: str, function: Function | None = None) -> dict[Dtype, str]:
         """The kernel function of each dtype that it offers on an instruction set or "cuda"."""
-        return {d: self.kernel.symbol(d, target) for d in self.dtypes[backend_of(target)]}
+        served = function or self.kernel
+        offered = self.dtypes[backend_of(target)]
+        return {
+            dtype: served.symbol(dtype, target) for dtype in offered if dtype.kind in served.kinds
+        }
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .model import BACKENDS, Family, Registry, Variant, backend_of
+from .functions import Function
+from .model import BACKENDS, Family, Kernel, Registry, Variant, backend_of
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,15 @@ def outputs(registry: Registry, build: Build) -> Iterator[Output]:
     for operator in registry.operators:
         yield Output("shared", f"op_{operator.stem}.c", "operator.c", {"op": operator})
     for family in _families(registry):
-        kernels = [kernel for kernel in registry.kernels.values() if kernel.family is family]
-        if kernels:
+        if kernels := _kernels(registry, family):
             context = {"family": family, "kernels": kernels}
             yield Output("header", f"{family.name}_kernels.h", "kernels.h", context)
+        if functions := _functions(registry, family):
+            context = {"family": family, "functions": functions}
+            yield Output("header", f"{family.name}_functions.h", "functions.h", context)
         for backend in build.backends:
             yield from _instances(registry, family, backend)
+            yield from _function_instances(registry, family, backend)
     if build.references:
         yield from _checks(registry)
 
@@ -58,7 +62,8 @@ def sources(registry: Registry, build: Build) -> Iterator[tuple[str, Path]]:
         for family in _checked_families(registry):
             folder = build.references / family.name
             # Naming these two, there or not, makes the build say which one is missing.
-            paths = {folder / "reference.c", folder / "samples.c", *folder.glob("*.c")}
+            names = ["reference.c", "samples.c"] if _kernels(registry, family) else ["reference.c"]
+            paths = {*(folder / name for name in names), *folder.glob("*.c")}
             yield from (("reference", path) for path in sorted(paths))
 
 
@@ -73,8 +78,8 @@ def _checks(registry: Registry) -> Iterator[Output]:
     for operator in registry.operators:
         yield Output("check", f"check_{operator.stem}.c", "check.c", {"op": operator})
     for family in _checked_families(registry):
-        kernels = [kernel for kernel in registry.kernels.values() if kernel.family is family]
-        context = {"family": family, "kernels": kernels}
+        kernels, functions = _kernels(registry, family), _functions(registry, family)
+        context = {"family": family, "kernels": kernels, "functions": functions}
         yield Output("check_header", f"{family.name}_reference.h", "reference.h", context)
 
 
@@ -86,6 +91,40 @@ def _families(registry: Registry) -> list[Family]:
             needed.add(name)
             waiting += registry.families[name].uses
     return [registry.families[name] for name in sorted(needed)]
+
+
+def _kernels(registry: Registry, family: Family) -> list[Kernel]:
+    return [each for each in registry.kernels.values() if each.family is family and not each.mapped]
+
+
+def _functions(registry: Registry, family: Family) -> list[Function]:
+    mapped = (kernel.mapped for kernel in registry.kernels.values() if kernel.family is family)
+    return [each.first for each in mapped if each and not each.choice]
+
+
+def _function_instances(registry: Registry, family: Family, backend: str) -> Iterator[Output]:
+    """One for each header and compute type in use. It has every function of that header that can
+    compute in that type, so that it does not change with the registry."""
+    in_use = {
+        (function.serving(dtype).header, Variant.computing_in(function.compute(dtype)))
+        for operator in registry.operators
+        if operator.kernel.family is family and operator.kernel.mapped
+        for function in operator.kernel.mapped.functions.values()
+        for dtype in operator.dtypes[backend]
+        if dtype.kind in function.kinds
+    }
+    for header, variant in sorted(in_use):
+        functions = [
+            function
+            for function in _functions(registry, family)
+            if function.header == header
+            and variant.compute in map(function.compute, function.dtypes)
+        ]
+        stem = "_".join([family.name, *Path(header).with_suffix("").parts, variant.name])
+        suffix = ".cu" if backend == "cuda" else ".c"
+        source = f"kernels/{family.name}/{header}"
+        context = {"variant": variant, "source": source, "functions": functions}
+        yield Output(backend, stem + suffix, f"functions{suffix}", context)
 
 
 def _instances(registry: Registry, family: Family, backend: str) -> Iterator[Output]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from yaml import MappingNode, Node
@@ -11,6 +12,7 @@ from .c_names import RUNTIME_NAMES, default_cname
 from .diagnostics import Report, unknown
 from .document import Document, Fields
 from .families import Catalogue, read_catalogue
+from .functions import is_in_place
 from .model import BACKENDS, Kernel, Operator, Registry, has_out_form
 from .schema import Argument, Schema
 from .schema_parser import Problem
@@ -45,14 +47,14 @@ class _EntryReader:
         document = self._document
         fields = document.fields(entry, "an entry")
         self._check_keys(entry, fields)
+        func = fields["func"].value if "func" in fields else None
+        schema, is_sound = read_signature(document, func) if func else (None, False)
         kernel = self._kernel(fields)
+        if kernel and kernel.mapped and schema:
+            kernel = replace(kernel, kinds=kernel.mapped.kinds(is_in_place(schema)))
         dtypes = {name: cells.read_dtypes(document, fields, name, kernel) for name in BACKENDS}
         doc = document.text(fields["doc"].value, "'doc'") if "doc" in fields else None
-        if "func" not in fields:
-            return None
-        func = fields["func"].value
-        schema, is_sound = read_signature(document, func)
-        if schema is None or self._is_repeated(schema, func):
+        if func is None or schema is None or self._is_repeated(schema, func):
             return None
         cname = self._cname(fields, schema)
         if not is_sound:
@@ -125,6 +127,9 @@ class _EntryReader:
 def _mismatches(schema: Schema, kernel: Kernel) -> Iterator[Problem]:
     """An operator's arguments are its kernel's, by name; their order and defaults are its own."""
     subject = f"kernel '{kernel.path}'"
+    if kernel.mapped:
+        yield from kernel.mapped.mismatches(schema, subject)
+        return
     missing = {argument.name: argument for argument in kernel.signature.arguments}
     strays = [argument for argument in schema.arguments if argument.name not in missing]
     for argument in schema.arguments:

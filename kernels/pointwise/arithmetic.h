@@ -1,0 +1,51 @@
+/* Sums, products, signs and rounding. Integers wrap. */
+#pragma once
+
+#include "kernels/pointwise/values.h"
+
+#ifdef OWK_COMPUTES_COMPLEX
+OWK_INLINE owk_value neg_of(owk_value x) { return owk_complex_of(-x.real, -x.imaginary); }
+OWK_INLINE owk_value abs_of(owk_value x) { return owk_complex_of(hypot(x.real, x.imaginary), 0); }
+
+/* A real alpha scales each part alone, so that an infinity in one does not make the other NaN. */
+OWK_INLINE owk_value scaled(owk_value x, owk_value alpha) {
+    return alpha.imaginary == 0 ? owk_complex_of(alpha.real * x.real, alpha.real * x.imaginary)
+                                : owk_multiply(alpha, x);
+}
+#else
+OWK_INLINE owk_value neg_of(owk_value x) { return (owk_value)(-(owk_wrapping)x); }
+OWK_INLINE owk_value scaled(owk_value x, owk_value alpha) { return owk_multiply(alpha, x); }
+
+/* NaN gives 0. */
+OWK_INLINE owk_value sign_of(owk_value x) { return (owk_value)((x > 0) - owk_is_negative(x)); }
+#endif
+
+OWK_INLINE owk_value add_of(owk_value self, owk_value other, owk_value alpha) {
+    return owk_add(self, scaled(other, alpha));
+}
+
+OWK_INLINE owk_value sub_of(owk_value self, owk_value other, owk_value alpha) {
+    return owk_add(self, neg_of(scaled(other, alpha)));
+}
+
+OWK_INLINE owk_value mul_of(owk_value self, owk_value other) { return owk_multiply(self, other); }
+
+#ifdef OWK_COMPUTES_FLOAT
+OWK_INLINE owk_value abs_of(owk_value x) { return OWK_REAL(fabs)(x); }
+OWK_INLINE owk_value ceil_of(owk_value x) { return OWK_REAL(ceil)(x); }
+OWK_INLINE owk_value floor_of(owk_value x) { return OWK_REAL(floor)(x); }
+OWK_INLINE owk_value round_of(owk_value x) { return OWK_REAL(rint)(x); }
+OWK_INLINE owk_value trunc_of(owk_value x) { return OWK_REAL(trunc)(x); }
+
+OWK_INLINE owk_value leaky_relu_of(owk_value x, owk_value negative_slope) {
+    return x > 0 ? x : x * negative_slope;
+}
+#endif
+
+#ifdef OWK_COMPUTES_INTEGER
+OWK_INLINE owk_value abs_of(owk_value x) { return owk_is_negative(x) ? neg_of(x) : x; }
+OWK_INLINE owk_value ceil_of(owk_value x) { return x; }
+OWK_INLINE owk_value floor_of(owk_value x) { return x; }
+OWK_INLINE owk_value round_of(owk_value x) { return x; }
+OWK_INLINE owk_value trunc_of(owk_value x) { return x; }
+#endif

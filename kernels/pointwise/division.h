@@ -1,0 +1,118 @@
+/* Quotients, remainders and powers. */
+#pragma once
+
+#include "kernels/math/complex.h"
+#include "kernels/pointwise/values.h"
+
+#ifdef OWK_COMPUTES_COMPLEX
+OWK_INLINE owk_value div_of(owk_value a, owk_value b) { return owk_complex_divide(a, b); }
+OWK_INLINE owk_value reciprocal_of(owk_value x) { return div_of(owk_value_of(1), x); }
+OWK_INLINE owk_value pow_of(owk_value x, owk_value y) { return owk_complex_pow(x, y); }
+#else
+/* Whether a truncated quotient, which left this remainder, is one above the floor. */
+OWK_INLINE bool went_up(owk_value remainder, owk_value divisor) {
+    return remainder != 0 && owk_is_negative(remainder) != owk_is_negative(divisor);
+}
+#endif
+
+#ifdef OWK_COMPUTES_INTEGER
+/* Neither 0, which CUDA reports only later, nor the -1 of MIN / -1 reaches the instruction. */
+OWK_INLINE owk_value trunc_divide_of(owk_value a, owk_value b) {
+    const bool negates = owk_is_negative(b) && b == (owk_value)-1;
+    const owk_value divisor = negates || b == 0 ? 1 : b;
+#if OWK_WIDTH == 4 && !defined(__cplusplus)
+    const owk_value quotient = (owk_value)((double)a / divisor); /* exact, and it vectorises */
+#else
+    const owk_value quotient = a / divisor;
+#endif
+    return negates ? (owk_value)(-(owk_wrapping)a) : quotient;
+}
+
+OWK_INLINE owk_value fmod_of(owk_value a, owk_value b) {
+    return (owk_value)((owk_wrapping)a - (owk_wrapping)owk_multiply(trunc_divide_of(a, b), b));
+}
+
+OWK_INLINE owk_value floor_divide_of(owk_value a, owk_value b) {
+    return trunc_divide_of(a, b) - went_up(fmod_of(a, b), b);
+}
+
+/* A negative power truncates to 0, unless it is one of 1 or -1. */
+OWK_INLINE owk_value pow_of(owk_value base, owk_value exponent) {
+    if (owk_is_negative(exponent))
+        return base != 1 && base != (owk_value)-1 ? 0 : exponent % 2 ? base : 1;
+    owk_value power = 1;
+    for (; exponent != 0; exponent /= 2, base = owk_multiply(base, base))
+        power = exponent % 2 ? owk_multiply(power, base) : power;
+    return power;
+}
+#endif
+
+#ifdef OWK_COMPUTES_FLOAT
+OWK_INLINE owk_value div_of(owk_value a, owk_value b) { return a / b; }
+OWK_INLINE owk_value reciprocal_of(owk_value x) { return 1 / x; }
+OWK_INLINE owk_value trunc_divide_of(owk_value a, owk_value b) { return OWK_REAL(trunc)(a / b); }
+OWK_INLINE owk_value fmod_of(owk_value a, owk_value b) { return OWK_REAL(fmod)(a, b); }
+
+/* By way of the exact remainder, since a / b may round up to a whole number. */
+OWK_INLINE owk_value floor_divide_of(owk_value a, owk_value b) {
+    if (b == 0)
+        return a / b;
+    const owk_value left = fmod_of(a, b);
+    const owk_value nearly = (a - left) / b - (owk_value)went_up(left, b);
+    if (nearly == 0)
+        return OWK_REAL(copysign)(0, a / b);
+    const owk_value below = OWK_REAL(floor)(nearly);
+    return 2 * (nearly - below) > 1 ? below + 1 : below;
+}
+
+/* Adding 0 turns -0.0 into the +0.0 that pow gives. */
+OWK_INLINE owk_value half_power(owk_value x) {
+    return owk_is_infinite(x) ? (owk_value)INFINITY : OWK_REAL(sqrt)(x + 0);
+}
+
+/* The commonest powers need no logarithm. */
+OWK_INLINE owk_value pow_of(owk_value x, owk_value y) {
+    if (y == 2 || y == 3)
+        return y == 2 ? x * x : x * x * x;
+    if (2 * y == 1 || 2 * y == -1)
+        return y > 0 ? half_power(x) : 1 / half_power(x);
+    return y == -1 ? 1 / x : OWK_REAL(pow)(x, y);
+}
+
+#ifndef __cplusplus
+OWK_INLINE void raise_all(owk_value *powers, const owk_value *x, owk_value y, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        powers[i] = pow_of(x[i], y);
+}
+
+/* With one of those as a constant, the loop vectorises. */
+#define pow_block pow_block
+static inline void pow_block(owk_value *powers, const owk_value *x, const owk_value *y,
+                             int64_t count) {
+    int differs = 0;
+    for (int64_t i = 0; i < count; i++)
+        differs |= y[i] != y[0];
+    const owk_value twice = differs ? 0 : 2 * y[0];
+    if (twice == 4)
+        raise_all(powers, x, 2, count);
+    else if (twice == 6)
+        raise_all(powers, x, 3, count);
+    else if (twice == 1)
+        raise_all(powers, x, 0.5F, count);
+    else if (twice == -1)
+        raise_all(powers, x, -0.5F, count);
+    else if (twice == -2)
+        raise_all(powers, x, -1, count);
+    else
+        for (int64_t i = 0; i < count; i++)
+            powers[i] = pow_of(x[i], y[i]);
+}
+#endif
+#endif
+
+#ifndef OWK_COMPUTES_COMPLEX
+OWK_INLINE owk_value remainder_of(owk_value a, owk_value b) {
+    const owk_value left = fmod_of(a, b);
+    return went_up(left, b) ? left + b : left;
+}
+#endif

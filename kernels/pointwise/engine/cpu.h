@@ -1,0 +1,25 @@
+/* What the generated loops of the CPU need. */
+#pragma once
+
+#include "kernels/pointwise/engine/job.h"
+
+/* `inputs` has an array of `count` values for each operand and the mask, and one value for each
+ * parameter, all in the compute type. The results are that too, or bools. */
+typedef void owk_map_loop(void *results, const void *const *inputs, int64_t count);
+
+struct owk_map_code {
+    owk_map_loop *loop;
+    ow_dtype result_dtype;
+};
+
+/* Before a loop whose results are apart from each input, or exactly over it. */
+#ifdef __clang__
+#define OWK_INDEPENDENT
+#else
+#define OWK_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+/* GCC 12's vectoriser fuses a complex product's multiplies and adds, even when told not to. */
+#if defined(OWK_COMPUTES_COMPLEX) && !defined(__clang__)
+#pragma GCC optimize("no-tree-vectorize")
+#endif

@@ -1,0 +1,34 @@
+/* What a pointwise kernel is given, whatever its compute type. */
+#pragma once
+
+#include "kernels/cuda/access.cuh"
+#include "kernels/cuda/indexer.cuh"
+#include "kernels/pointwise/engine/job.h"
+
+/* The elements that a thread of the packed kernel takes at once: 16 bytes of a 16-bit float. */
+constexpr int OWK_PACK = 8;
+
+struct owk_map_place {
+    char *data; /* NULL for a constant */
+    ow_dtype dtype;
+    bool is_rounded;
+    bool is_repeated; /* within a pack */
+};
+
+struct owk_map_grid {
+    int64_t begin, end; /* items: elements, or packs */
+    int array_count;
+    ow_dtype common;
+    owk_map_place places[OWK_MAX_OPERANDS]; /* the output is first */
+    owk_element constants[OWK_MAP_INPUTS];
+    owk_indexer<OWK_MAX_OPERANDS> items;
+};
+
+struct owk_map_code {
+    void (*general)(owk_map_grid);
+    void (*packed)(owk_map_grid); /* only float32 has it */
+};
+
+OWK_INLINE constexpr bool owk_can_pack(ow_dtype dtype) {
+    return dtype == OW_FLOAT32 || dtype == OW_BFLOAT16 || dtype == OW_FLOAT16 || dtype == OW_BOOL;
+}

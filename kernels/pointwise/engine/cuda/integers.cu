@@ -1,0 +1,87 @@
+/* What integers need on CUDA before a function is applied to them. Errors are deferred. */
+#define OWK_WIDTH 8
+#define OWK_COMPUTE OW_UINT64
+#define OWK_COMPUTES_UNSIGNED
+
+#include "kernels/pointwise/engine/cuda/kernels.cuh"
+#include "runtime/cuda_fault.cuh"
+
+namespace {
+
+struct order_function {
+    static constexpr int arrays = 2, parameters = 2;
+    static OWK_DEVICE owk_value apply(const owk_value *inputs) {
+        return owk_order_of(owk_integer_of(inputs[0], inputs[2] != 0),
+                            owk_integer_of(inputs[1], inputs[3] != 0));
+    }
+};
+
+struct fit_job {
+    char *to;
+    const char *from;
+    ow_dtype to_dtype, from_dtype;
+    int harmless_side;
+    owk_fault misfit;
+};
+
+__global__ void fit_kernel(OWK_JOB fit_job job) {
+    const owk_integer integer =
+        owk_integer_of(owk_read_any(job.from, job.from_dtype), job.from_dtype != OW_UINT64);
+    const int side = owk_side_of(integer, job.to_dtype);
+    if (side != 0 && side != job.harmless_side)
+        job.misfit.raise({0, static_cast<int64_t>(integer.bits), side});
+    owk_write_any(job.to, job.to_dtype, side ? owk_end_of(job.to_dtype, side) : integer.bits);
+}
+
+ow_status word_misfit(ow_dtype dtype, owk_finding found) {
+    const ow_scalar value =
+        found.limit < 0 ? ow_int(found.integer) : ow_uint(static_cast<uint64_t>(found.integer));
+    return owk_fail_misfit("a 0-d operand's value", value, dtype);
+}
+
+struct divisor_job {
+    const char *data;
+    ow_dtype dtype;
+    int64_t count;
+    owk_fault zero;
+    owk_indexer<1> elements;
+};
+
+__global__ void __launch_bounds__(OWK_BLOCK) check_divisors_kernel(OWK_JOB divisor_job job) {
+    for (int64_t i = owk_grid_thread(); i < job.count; i += owk_grid_threads()) {
+        if (owk_read_any(job.data + job.elements.offsets(i).of[0], job.dtype) == 0) {
+            job.zero.raise({});
+            return;
+        }
+    }
+}
+
+ow_status word_zero(ow_dtype, owk_finding) { return owk_fail_zero_divisor("the divisor"); }
+
+} // namespace
+
+const owk_map_code *owk_map_order() {
+    static const owk_map_code code = {map_kernel<order_function>, nullptr};
+    return &code;
+}
+
+ow_status owk_map_fit(owk_call *call, const owk_map_input *input, int harmless_side,
+                      const ow_tensor *fitted) {
+    fit_job job = {owk_data(fitted),     owk_data(input->tensor), fitted->dtype,
+                   input->tensor->dtype, harmless_side,           {}};
+    OWK_TRY(owk_prepare_fault(call, word_misfit, &job.misfit));
+    return owk_launch(call->device, fit_kernel, 1, job, 1);
+}
+
+ow_status owk_map_check_divisors(owk_call *call, const owk_map_input *divisors) {
+    const ow_tensor *tensor = divisors->tensor;
+    owk_loop loop;
+    owk_loop_init(&loop, owk_shape(tensor));
+    owk_loop_add_tensor(&loop, tensor);
+    owk_loop_sort(&loop, 0);
+    owk_loop_merge(&loop);
+    divisor_job job = {
+        owk_data(tensor), tensor->dtype, owk_numel(tensor), {}, owk_indexer_of<1>(loop)};
+    OWK_TRY(owk_prepare_fault(call, word_zero, &job.zero));
+    return owk_launch_for_items(call->device, check_divisors_kernel, job.count, job);
+}

@@ -1,0 +1,52 @@
+# The pointwise engine, and the functions that are not transcendental. pointwise.h says how to add one.
+uses: [common]
+sources:
+  shared: [engine/shapes.c, checks.c]
+  cpu: [engine/front.c, engine/cpu.c, engine/integers.c]
+  cuda: [engine/front.c, engine/cuda/launch.cu, engine/cuda/integers.cu]
+functions:
+  arithmetic.h:
+    add: &sum {operands: [self, other], parameters: [alpha], scalars: wrap, check: true}
+    sub: {<<: *sum, kinds: [unsigned, signed, float, complex]}
+    mul: {operands: [self, other], scalars: wrap}
+    neg: {kinds: [unsigned, signed, float, complex]}
+    abs: {result: real}
+    sign: {kinds: &ordered [bool, unsigned, signed, float]}
+    ceil: {kinds: *ordered}
+    floor: {kinds: *ordered}
+    round: {kinds: *ordered}
+    trunc: {kinds: *ordered}
+    leaky_relu: {parameters: [negative_slope], kinds: [float]}
+  division.h:
+    div: {operands: [self, other], result: float}
+    reciprocal: {result: float}
+    trunc_divide: &division {operands: [self, other], kinds: *ordered, divides: true, slow: true}
+    floor_divide: *division
+    div_mode: {choice: rounding_mode, among: {None: div, trunc: trunc_divide, floor: floor_divide}}
+    fmod: {<<: *division, scalars: round}
+    remainder: {<<: *division, scalars: round}
+    pow: {operands: [self, exponent], check: true, slow: true}
+  logic.h:
+    eq: &equality {operands: [self, other], result: bool, scalars: compare}
+    ne: *equality
+    lt: &order {<<: *equality, kinds: *ordered}
+    le: *order
+    gt: *order
+    ge: *order
+    isnan: {result: bool}
+    isinf: {result: bool}
+    logical_not: {result: bool}
+    logical_and: &connective {operands: [self, other], result: bool, scalars: truth}
+    logical_or: *connective
+    logical_xor: *connective
+    bitwise_not: {kinds: &whole [bool, unsigned, signed], for_bool: logical_not}
+    bitwise_and: &bitwise {operands: [self, other], kinds: *whole, scalars: wrap}
+    bitwise_or: *bitwise
+    bitwise_xor: *bitwise
+    maximum: {operands: [self, other], kinds: *ordered}
+    minimum: {operands: [self, other], kinds: *ordered}
+    clamp: {operands: [self, min, max], kinds: *ordered, scalars: bound}
+    hardtanh: {parameters: [min_val, max_val], kinds: [unsigned, signed, float], scalars: bound}
+    relu: {kinds: [unsigned, signed, float]}
+    where: {operands: [self, other], mask: condition}
+    masked_fill: {mask: mask, parameters: [value], scalars: fill}

@@ -1,0 +1,69 @@
+/* Comparisons, bits, truth values, and the functions that pick one of their inputs. */
+#pragma once
+
+#include "kernels/pointwise/values.h"
+
+#ifdef OWK_COMPUTES_COMPLEX
+OWK_INLINE bool eq_of(owk_value a, owk_value b) {
+    return a.real == b.real && a.imaginary == b.imaginary;
+}
+#else
+OWK_INLINE bool eq_of(owk_value a, owk_value b) { return a == b; }
+OWK_INLINE bool lt_of(owk_value a, owk_value b) { return a < b; }
+OWK_INLINE bool le_of(owk_value a, owk_value b) { return a <= b; }
+OWK_INLINE bool gt_of(owk_value a, owk_value b) { return a > b; }
+OWK_INLINE bool ge_of(owk_value a, owk_value b) { return a >= b; }
+
+/* The sum of two zeros is -0.0 only if both are. */
+OWK_INLINE owk_value maximum_of(owk_value a, owk_value b) {
+    const owk_value greater = a > b || owk_is_nan(a) ? a : b;
+    return a == 0 && b == 0 ? a + b : greater;
+}
+
+OWK_INLINE owk_value minimum_of(owk_value a, owk_value b) {
+    const owk_value lesser = a < b || owk_is_nan(a) ? a : b;
+    return a == 0 && b == 0 ? -(-a - b) : lesser;
+}
+
+/* Where the bounds cross, the upper one wins. */
+OWK_INLINE owk_value clamp_of(owk_value x, owk_value low, owk_value high) {
+    const owk_value raised = x < low || owk_is_nan(low) ? low : x;
+    return raised > high || owk_is_nan(high) ? high : raised;
+}
+
+OWK_INLINE owk_value hardtanh_of(owk_value x, owk_value low, owk_value high) {
+    return clamp_of(x, low, high);
+}
+
+OWK_INLINE owk_value relu_of(owk_value x) { return owk_is_negative(x) ? 0 : x; }
+#endif
+
+OWK_INLINE bool ne_of(owk_value a, owk_value b) { return !eq_of(a, b); }
+OWK_INLINE bool isnan_of(owk_value x) { return owk_is_nan(x); }
+OWK_INLINE bool isinf_of(owk_value x) { return owk_is_infinite(x); }
+
+OWK_INLINE bool logical_not_of(owk_value x) { return owk_is_zero(x); }
+OWK_INLINE bool logical_and_of(owk_value a, owk_value b) {
+    return !owk_is_zero(a) && !owk_is_zero(b);
+}
+OWK_INLINE bool logical_or_of(owk_value a, owk_value b) {
+    return !owk_is_zero(a) || !owk_is_zero(b);
+}
+OWK_INLINE bool logical_xor_of(owk_value a, owk_value b) {
+    return owk_is_zero(a) != owk_is_zero(b);
+}
+
+OWK_INLINE owk_value where_of(owk_value yes, owk_value no, bool condition) {
+    return condition ? yes : no;
+}
+
+OWK_INLINE owk_value masked_fill_of(owk_value x, bool mask, owk_value fill) {
+    return mask ? fill : x;
+}
+
+#ifdef OWK_COMPUTES_INTEGER
+OWK_INLINE owk_value bitwise_and_of(owk_value a, owk_value b) { return a & b; }
+OWK_INLINE owk_value bitwise_or_of(owk_value a, owk_value b) { return a | b; }
+OWK_INLINE owk_value bitwise_xor_of(owk_value a, owk_value b) { return a ^ b; }
+OWK_INLINE owk_value bitwise_not_of(owk_value x) { return ~x; }
+#endif

@@ -1,0 +1,228 @@
+/* The samples of every pointwise operator. */
+#include "pointwise.h"
+
+#include <math.h>
+
+#include "promotion.h"
+
+/* Enough elements for a second thread, whatever the dtype. */
+enum { THREADED_COUNT = 40003 };
+
+typedef struct sampling {
+    const pointwise_form *form;
+    const pointwise_function *function;
+    ow_dtype dtype;
+    pointwise_args args;
+} sampling;
+
+static bool is_moderate(const sampling *s) {
+    const pointwise_reference *reference = s->function->reference;
+    return reference->is_moderate ||
+           (reference->is_complex_moderate && kind_of(s->dtype) == COMPLEX);
+}
+
+static array *any_values(const sampling *s, ow_dtype dtype, ow_ints shape) {
+    const pattern what = ONE_OF(pattern, MODERATE, MODERATE, NUMBERS, FEW_VALUES, NEAR_ZERO,
+                                EXTREMES, ANY_BITS, SPECIAL);
+    if (!is_moderate(s))
+        return patterned(dtype, shape, what);
+    array *values = patterned(dtype, shape, MODERATE);
+    for (int64_t at = 0; is_integer(dtype) && at < values->count; at++)
+        set_integer(values, at, integer_at(values, at) % 5);
+    return values;
+}
+
+/* Of the cell's own category, and within its range. */
+static ow_scalar plain_scalar(ow_dtype dtype) {
+    const double fraction = (double)random_between(-20, 20) / 7;
+    switch (kind_of(dtype)) {
+    case BOOLEAN: return ow_bool(true);
+    case REAL: return one_in(3) ? ow_int(random_between(1, 3)) : ow_float(fraction);
+    case COMPLEX: return ow_complex(fraction, (double)random_between(-2, 2));
+    default: return ow_int(random_between(1, 9));
+    }
+}
+
+static ow_scalar in_type(ow_scalar scalar, ow_type type) {
+    const long double value = scalar_number(scalar).real;
+    if (type == OW_TYPE_INT)
+        return ow_int(fabsl(value) < INT32_MAX ? (int64_t)value : 1);
+    return type == OW_TYPE_FLOAT ? ow_float((double)value) : scalar;
+}
+
+static bool is_tensor(const sampling *s, int i) {
+    return s->form->inputs[i].type == OW_TYPE_TENSOR;
+}
+
+static bool is_mask(const sampling *s, int i) {
+    return i >= s->form->operand_count && i < s->form->array_count;
+}
+
+static bool suits(const pointwise_form *form, const pointwise_function *function, ow_dtype dtype) {
+    const bool outgrows_self =
+        form->is_in_place && function->result == RESULT_FLOAT && is_integer(dtype);
+    return (function->served >> dtype & 1) && !outgrows_self;
+}
+
+/* A sound call: every tensor is contiguous, and has the cell's dtype and this shape. */
+static sampling plain_call(const pointwise_form *form, ow_dtype dtype, ow_ints shape) {
+    sampling s = {.form = form, .dtype = dtype};
+    const int64_t first = random_below(form->function_count);
+    for (int i = 0; i < form->function_count && !(i && suits(form, s.function, dtype)); i++)
+        s.function = &form->functions[(first + i) % form->function_count];
+    s.args.word = s.function->word;
+    for (int i = 0; i < form->input_count; i++) {
+        if (is_tensor(&s, i))
+            s.args.tensors[i] = any_values(&s, is_mask(&s, i) ? OW_BOOL : dtype, shape);
+        else
+            s.args.scalars[i] = in_type(plain_scalar(dtype), form->inputs[i].type);
+    }
+    return s;
+}
+
+/* Otherwise nearly every integer division would be refused. */
+static void remove_zero_divisors(const sampling *s) {
+    array *divisors = s->args.tensors[1];
+    if (!s->function->divides || !divisors || !is_integer(divisors->dtype))
+        return;
+    for (int64_t at = 0; at < divisors->count; at++)
+        if (load_bits(element_at(divisors, at), divisors->dtype) == 0)
+            set_integer(divisors, at, 1);
+}
+
+static void try_call(const sampling *s) {
+    remove_zero_divisors(s);
+    check_sample(&s->args);
+}
+
+static void lay_out(sampling *s, int i, array *a) {
+    s->args.tensors[i] = s->form->is_in_place && i == 0 ? in_writable_layout(a) : in_any_layout(a);
+}
+
+/* Other shapes, dtypes, layouts and scalars, which may pick another cell. */
+static void vary(sampling *s, ow_ints shape) {
+    for (int i = 0; i < s->form->input_count; i++) {
+        const ow_type type = s->form->inputs[i].type;
+        const bool is_written = s->form->is_in_place && i == 0;
+        if (s->form->inputs[i].is_optional && one_in(4)) {
+            s->args.tensors[i] = NULL;
+            s->args.scalars[i] = ow_none();
+        } else if (is_tensor(s, i)) {
+            const ow_dtype dtype = is_mask(s, i) ? OW_BOOL : one_in(2) ? s->dtype : any_dtype();
+            const ow_ints own = is_written  ? shape
+                                : one_in(4) ? OW_INTS()
+                                            : any_shape_within(shape);
+            lay_out(s, i, any_values(s, dtype, own));
+        } else {
+            const bool is_wild = !is_moderate(s) && one_in(i < s->form->operand_count ? 2 : 3);
+            s->args.scalars[i] =
+                in_type(is_wild ? any_scalar(s->dtype) : plain_scalar(s->dtype), type);
+        }
+    }
+}
+
+static void try_varied(const pointwise_form *form, ow_dtype dtype, ow_ints shape) {
+    sampling s = plain_call(form, dtype, shape);
+    ow_dtype cell;
+    do {
+        vary(&s, shape);
+        cell = pointwise_cell(form, &s.args);
+    } while (cell != dtype && (cell != OW_DTYPE_NONE || !one_in(8)));
+    try_call(&s);
+}
+
+/* An integer operand that the cell's dtype may not hold. */
+static void try_misfit(const pointwise_form *form, ow_dtype dtype) {
+    sampling s = plain_call(form, dtype, OW_INTS(5));
+    const int i = (int)random_between(form->is_in_place, form->input_count - 1);
+    const ow_scalar scalar =
+        ONE_OF(ow_scalar, ow_int(-1), ow_int(-200), ow_int(300), ow_int(INT64_C(1) << 32),
+               ow_int(INT64_MIN), ow_uint(UINT64_MAX), ow_int(7));
+    if (i >= form->input_count || is_mask(&s, i) || is_moderate(&s)) {
+        /* It stays a plain call. */
+    } else if (is_tensor(&s, i)) {
+        s.args.tensors[i] =
+            new_array(scalar.kind == OW_SCALAR_UINT ? OW_UINT64 : OW_INT64, OW_INTS());
+        set_number(s.args.tensors[i], 0, scalar_number(scalar));
+    } else {
+        s.args.scalars[i] = in_type(scalar, form->inputs[i].type);
+    }
+    if (pointwise_cell(form, &s.args) == dtype)
+        try_call(&s);
+}
+
+/* Several tiles, with a part of one at each edge: of long rows, short rows, and transposed ones. */
+static void try_tiles(const pointwise_form *form, ow_dtype dtype) {
+    const ow_ints shape = ONE_OF(ow_ints, OW_INTS(2, 1032), OW_INTS(401, 3), OW_INTS(35, 37),
+                                 OW_INTS(290, 2, 2), OW_INTS(9, 16));
+    sampling s = plain_call(form, dtype, shape);
+    for (int i = form->is_in_place; i < form->array_count; i++) {
+        if (!is_tensor(&s, i))
+            continue;
+        const ow_dtype own = s.args.tensors[i]->dtype;
+        if (i > 0 && one_in(2)) {
+            ow_ints part;
+            int64_t *sizes = new_ints(shape.size, &part);
+            for (size_t d = 0; d < shape.size; d++)
+                sizes[d] = one_in(2) ? 1 : shape.data[d];
+            s.args.tensors[i] = any_values(&s, own, part);
+        } else {
+            laid_out(s.args.tensors[i], ONE_OF(layout_kind, CONTIGUOUS, TRANSPOSED, SLICED));
+        }
+    }
+    try_call(&s);
+}
+
+static void try_errors(const pointwise_form *form, ow_dtype dtype) {
+    const int last = form->array_count - 1;
+    sampling s;
+    if (last > 0 && form->inputs[last].type == OW_TYPE_TENSOR) {
+        s = plain_call(form, dtype, OW_INTS(2, 3));
+        const ow_dtype own =
+            one_in(2) || !is_mask(&s, last) ? s.args.tensors[last]->dtype : OW_INT8;
+        s.args.tensors[last] = any_values(&s, own, one_in(2) ? OW_INTS(2) : OW_INTS(2, 1, 3));
+        try_call(&s);
+    }
+    if (form->is_in_place) {
+        s = plain_call(form, dtype, OW_INTS(2, 3));
+        if (one_in(2))
+            s.args.tensors[0]->is_read_only = true;
+        else
+            laid_out(s.args.tensors[0], WINDOWS);
+        try_call(&s);
+    }
+    if (form->has_choice) {
+        s = plain_call(form, dtype, OW_INTS(3));
+        s.args.word =
+            one_in(4) ? "neither" : form->functions[random_below(form->function_count)].word;
+        try_call(&s);
+    }
+    s = plain_call(form, dtype, OW_INTS(3, 40));
+    if (s.function->divides && is_integer(dtype)) {
+        remove_zero_divisors(&s);
+        if (s.args.tensors[1])
+            set_integer(in_writable_layout(s.args.tensors[1]), random_below(120), 0);
+        else
+            s.args.scalars[1] = ow_bool(false);
+        check_sample(&s.args);
+    }
+}
+
+void pointwise_samples(const pointwise_form *form, ow_dtype dtype) {
+    for (int i = 0; i < rounds(3); i++) {
+        const sampling s = plain_call(form, dtype, OW_INTS(random_between(8, 99)));
+        try_call(&s);
+    }
+    for (int i = 0; i < rounds(form->input_count > 1 ? 12 : 4); i++)
+        try_varied(form, dtype, any_shape(0, 4, 4));
+    for (int i = 0; i < rounds(is_integer(dtype) && form->input_count > 1 ? 4 : 0); i++)
+        try_misfit(form, dtype);
+    for (int i = 0; i < rounds(1); i++) {
+        try_errors(form, dtype);
+        try_tiles(form, dtype);
+    }
+    if (rounds(1) && checked_device().type == OW_DEVICE_CPU && one_in(60)) {
+        const sampling s = plain_call(form, dtype, OW_INTS(THREADED_COUNT));
+        try_call(&s);
+    }
+}
