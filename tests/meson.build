@@ -26,6 +26,8 @@ checks_lib = static_library(
   'harness/verdict.c',
   'harness/watched_memory.c',
   'reference/common_samples.c',
+  'reference/indexing.c',
+  'reference/indexing_samples.c',
   'reference/ordering.c',
   'reference/ordering_samples.c',
   'reference/parts.c',

@@ -1,5 +1,7 @@
 #include "misuse.h"
 
+#include <string.h>
+
 #include "report.h"
 
 bool suits_misuse(const trial *t) {
@@ -63,6 +65,8 @@ static bool check_overlap(trial *t) {
         return true; /* they would be the same element, which is allowed */
     array *memory = new_array(OW_UINT8, OW_INTS(output_bytes + input_bytes));
     memory->is_on_host = model->is_on_host;
+    /* With its values, on which the result's shape may depend. */
+    memcpy(element_at(memory, output_bytes - 1), input->elements, (size_t)input_bytes);
     make_image(memory, GUARD_BYTES);
 
     invocation *call = prepare_call(t, TYPED_OUT);

@@ -1,0 +1,88 @@
+/* Moves elements between the items and the table, or whole rows where both hold them adjacent. */
+#include "kernels/index/cpu/walk.h"
+
+enum { ROWS_AHEAD = 8 };
+
+typedef struct move {
+    int size;
+    bool is_scatter;
+} move;
+
+OWK_INLINE void transfer(char *item, char *picked, size_t bytes, bool is_scatter) {
+    memcpy(is_scatter ? picked : item, is_scatter ? item : picked, bytes);
+}
+
+static bool move_rows(owk_patch patch, void *context) {
+    const move how = *(const move *)context;
+    const size_t bytes = (size_t)(patch.columns * how.size);
+    for (int64_t row = 0; row < patch.rows; row++) {
+        const int64_t later = owk_min(row + ROWS_AHEAD, patch.rows - 1);
+        const int64_t position = owk_position_at(&patch, row, 0);
+        const int64_t coming = owk_position_at(&patch, later, 0);
+        if (!owk_is_position(patch.index, position) || !owk_is_position(patch.index, coming))
+            return false;
+        __builtin_prefetch(owk_picked_at(&patch, later, 0, coming));
+        transfer(owk_item_at(&patch, row, 0), owk_picked_at(&patch, row, 0, position), bytes,
+                 how.is_scatter);
+    }
+    return true;
+}
+
+OWK_INLINE bool move_each(owk_patch patch, const int size, const bool is_scatter) {
+    for (int64_t row = 0; row < patch.rows; row++) {
+        for (int64_t column = 0; column < patch.columns; column++) {
+            const int64_t position = owk_position_at(&patch, row, column);
+            if (!owk_is_position(patch.index, position))
+                return false;
+            transfer(owk_item_at(&patch, row, column), owk_picked_at(&patch, row, column, position),
+                     (size_t)size, is_scatter);
+        }
+    }
+    return true;
+}
+
+OWK_INLINE bool move_by_size(owk_patch patch, int size, const bool is_scatter) {
+    switch (size) {
+    case 1: return move_each(patch, 1, is_scatter);
+    case 2: return move_each(patch, 2, is_scatter);
+    case 4: return move_each(patch, 4, is_scatter);
+    case 8: return move_each(patch, 8, is_scatter);
+    default: return move_each(patch, 16, is_scatter);
+    }
+}
+
+static bool move_elements(owk_patch patch, void *context) {
+    const move how = *(const move *)context;
+    return how.is_scatter ? move_by_size(patch, how.size, true)
+                          : move_by_size(patch, how.size, false);
+}
+
+/* A row that is as long as some element moves as one, with no call. */
+static bool move_short_rows(owk_patch patch, void *context) {
+    move how = *(const move *)context;
+    how.size *= (int)patch.columns;
+    patch.columns = patch.rows;
+    patch.rows = 1;
+    memcpy(patch.across, patch.down, sizeof patch.across);
+    return move_elements(patch, &how);
+}
+
+ow_status owk_move_items(const owk_indexing *request, bool is_scatter) {
+    if (owk_loop_count(&request->loop) == 0)
+        return OW_OK;
+    move how = {owk_size_of(request->dtype), is_scatter};
+    const int64_t *across = request->loop.strides[0], bytes = request->loop.shape[0] * how.size;
+    const bool has_rows =
+        across[OWK_INDEX] == 0 && across[OWK_ITEMS] == how.size && across[OWK_TABLE] == how.size;
+    const bool is_short = bytes <= OWK_MAX_ELEMENT_SIZE && (bytes & (bytes - 1)) == 0;
+    return owk_walk(request, is_scatter,
+                    !has_rows  ? move_elements
+                    : is_short ? move_short_rows
+                               : move_rows,
+                    &how);
+}
+
+ow_status owk_gather(owk_call *call, const owk_indexing *request) {
+    OWK_TRY(owk_check_ahead(call, request, false));
+    return owk_move_items(request, false);
+}

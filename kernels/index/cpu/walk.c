@@ -1,0 +1,172 @@
+/* Threads divide one dimension between them. In a scatter it is one along which the table moves,
+ * so no two write the same element, and each keeps the order of the index. */
+#include "kernels/index/cpu/walk.h"
+
+enum {
+    SHARES_PER_WORKER = 4,
+    LEAST_COLUMNS = 16, /* of a thread's share, so that few cache lines are written by two */
+    COST_OF_PICKING = 16,
+};
+
+bool owk_walk_box(const owk_indexing *request, const owk_loop *box, const int64_t *corner,
+                  owk_patch_task *task, void *context) {
+    owk_patch patch = {.index = request->index, .rows = 1, .columns = box->shape[0]};
+    memcpy(patch.across, box->strides[0], sizeof patch.across);
+    if (box->ndim > 1) {
+        patch.rows = box->shape[1];
+        memcpy(patch.down, box->strides[1], sizeof patch.down);
+    }
+    owk_loop patches;
+    patches.ndim = (int)owk_max(box->ndim - 2, 0);
+    memcpy(patches.shape, box->shape + 2, (size_t)patches.ndim * sizeof patches.shape[0]);
+    memcpy(patches.strides, box->strides + 2, (size_t)patches.ndim * sizeof patches.strides[0]);
+    owk_cursor at;
+    owk_cursor_seek(&at, &patches, 0);
+    for (int64_t left = owk_loop_count(&patches); left > 0; left--) {
+        patch.items = request->items + (corner[OWK_ITEMS] + at.offsets[OWK_ITEMS]);
+        patch.table = request->table + (corner[OWK_TABLE] + at.offsets[OWK_TABLE]);
+        patch.index.data = request->index.data + (corner[OWK_INDEX] + at.offsets[OWK_INDEX]);
+        if (!task(patch, context))
+            return false;
+        owk_cursor_advance(&at, &patches, 1);
+    }
+    return true;
+}
+
+typedef struct walk_job {
+    const owk_indexing *request;
+    owk_patch_task *task;
+    void *context;
+    int divided;
+    bool has_failed; /* atomic */
+} walk_job;
+
+static void walk_share(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    walk_job *job = context;
+    owk_loop box = job->request->loop;
+    box.shape[job->divided] = end - begin;
+    int64_t corner[OWK_INDEXING_OPERANDS];
+    for (int i = 0; i < OWK_INDEXING_OPERANDS; i++)
+        corner[i] = begin * box.strides[job->divided][i];
+    if (!owk_walk_box(job->request, &box, corner, job->task, job->context))
+        __atomic_store_n(&job->has_failed, true, __ATOMIC_RELAXED);
+}
+
+/* The slowest dimension that is long enough, or else the one with most shares; -1 if none. */
+static int dimension_to_divide(const owk_loop *loop, bool is_scatter, int workers) {
+    int best = -1;
+    int64_t most = 1;
+    for (int d = loop->ndim - 1; d >= 0 && most < (int64_t)SHARES_PER_WORKER * workers; d--) {
+        const int64_t shares = d > 0 ? loop->shape[d] : loop->shape[d] / LEAST_COLUMNS;
+        if (shares > most && (!is_scatter || loop->strides[d][OWK_TABLE] != 0)) {
+            best = d;
+            most = shares;
+        }
+    }
+    return best;
+}
+
+static bool walk_on_pool(const owk_indexing *request, bool is_scatter, owk_patch_task *task,
+                         void *context) {
+    const owk_loop *loop = &request->loop;
+    const int64_t cost =
+        owk_size_of(request->dtype) + (loop->strides[0][OWK_INDEX] != 0 ? COST_OF_PICKING : 0);
+    const int workers = owk_workers_for(owk_min(owk_loop_count(loop), INT32_MAX) * cost);
+    const int divided = workers > 1 ? dimension_to_divide(loop, is_scatter, workers) : -1;
+    if (divided < 0)
+        return owk_walk_box(request, loop, (int64_t[OWK_INDEXING_OPERANDS]){0}, task, context);
+
+    /* Every share of the columns passes over all the rows, so there are as few as can be. */
+    const int64_t size = loop->shape[divided];
+    const int64_t grain = divided > 0       ? 1
+                          : loop->ndim == 1 ? LEAST_COLUMNS
+                                            : owk_round_up(size / workers + 1, LEAST_COLUMNS);
+    walk_job job = {request, task, context, divided, false};
+    owk_parallel(workers, size, grain, walk_share, &job);
+    return !job.has_failed;
+}
+
+ow_status owk_walk(const owk_indexing *request, bool is_scatter, owk_patch_task *task,
+                   void *context) {
+    if (owk_loop_count(&request->loop) == 0 || walk_on_pool(request, is_scatter, task, context))
+        return OW_OK;
+    return owk_check_index(request);
+}
+
+OWK_INLINE bool is_in_range(owk_index index, int64_t value) {
+    return (value >= -owk_wrap_of(index)) & (value < index.extent);
+}
+
+OWK_INLINE bool are_in_range(owk_index index, const char *entries, int64_t count, const int size) {
+    int64_t strays = 0;
+    for (int64_t i = 0; i < count; i++)
+        strays += !is_in_range(index, owk_index_value(entries + i * size, size));
+    return strays == 0;
+}
+
+/* `context`, if there is one, receives the first stray value. */
+static bool check_patch(owk_patch patch, void *context) {
+    for (int64_t row = 0; row < patch.rows; row++) {
+        const char *entries = patch.index.data + row * patch.down[OWK_INDEX];
+        if (patch.across[OWK_INDEX] == patch.index.size &&
+            (patch.index.size == 4 ? are_in_range(patch.index, entries, patch.columns, 4)
+                                   : are_in_range(patch.index, entries, patch.columns, 8)))
+            continue;
+        for (int64_t column = 0; column < patch.columns; column++) {
+            const int64_t value =
+                owk_index_value(entries + column * patch.across[OWK_INDEX], patch.index.size);
+            if (is_in_range(patch.index, value))
+                continue;
+            if (context)
+                *(int64_t *)context = value;
+            return false;
+        }
+    }
+    return true;
+}
+
+ow_status owk_check_index(const owk_indexing *request) {
+    const owk_geometry *geometry = &request->index_geometry;
+    if (owk_element_count(geometry) == 0)
+        return OW_OK;
+    owk_indexing alone;
+    alone.items = alone.table = (char *)request->index.data;
+    alone.dtype = request->dtype;
+    alone.index = request->index;
+    owk_loop *loop = &alone.loop;
+    owk_loop_init(loop, owk_shape_of(geometry));
+    loop->operand_count = OWK_INDEX;
+    owk_loop_add(loop, geometry, alone.index.size);
+    for (int d = 0; d < loop->ndim; d++)
+        if (loop->strides[d][OWK_INDEX] == 0)
+            loop->shape[d] = 1;
+    owk_loop_sort(loop, OWK_INDEX);
+    owk_loop_merge(loop);
+    if (walk_on_pool(&alone, false, check_patch, NULL))
+        return OW_OK;
+
+    /* One thread finds it again, so that the message is the same for any number. */
+    int64_t stray = 0;
+    owk_walk_box(&alone, loop, (int64_t[OWK_INDEXING_OPERANDS]){0}, check_patch, &stray);
+    return owk_fail_index(alone.index.name, stray, alone.index.extent);
+}
+
+static bool add_patch(owk_patch patch, void *context) {
+    const int64_t *start = context;
+    for (int64_t row = 0; row < patch.rows; row++) {
+        for (int64_t column = 0; column < patch.columns; column++) {
+            const int64_t position = owk_position_at(&patch, row, column);
+            if (!owk_is_position(patch.index, position))
+                return false;
+            int64_t *sum = (int64_t *)owk_item_at(&patch, row, column);
+            *sum = (start ? *start : *sum) + position * patch.index.stride;
+        }
+    }
+    return true;
+}
+
+ow_status owk_add_positions(owk_call *call, const owk_indexing *request, const int64_t *start) {
+    (void)call;
+    return owk_walk(request, false, add_patch, (void *)start);
+}

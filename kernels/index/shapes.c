@@ -1,0 +1,99 @@
+#include "index_kernels.h"
+#include "kernels/index/advanced.h"
+
+ow_status owk_gather_shape(owk_call *call, const owk_gather_args *args) {
+    int dim;
+    OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
+    if (owk_numel(args->index) > 0) {
+        OWK_TRY(owk_check_index_dtype(OWK_NAMED_INDEX, args->index));
+        OWK_TRY(owk_check_index_within(args->index, "self", args->self, dim));
+    }
+    return owk_output(call, 0, call->dtype, owk_shape(args->index));
+}
+
+ow_status owk_index_select_shape(owk_call *call, const owk_index_select_args *args) {
+    const int64_t count = owk_numel(args->index);
+    int dim;
+    OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
+    OWK_TRY(owk_check_index_dtype(OWK_NAMED_INDEX, args->index));
+    if (args->index->geometry.ndim > 1)
+        return owk_fail(OW_ERROR_SHAPE, "index has shape %s, but must have at most one dimension",
+                        owk_shape_text(args->index).text);
+    if (args->self->geometry.ndim == 0 && count != 1)
+        return owk_fail(OW_ERROR_SHAPE, "index has %" PRId64 " elements, but a 0-d self needs one",
+                        count);
+    owk_geometry result;
+    owk_geometry_copy(&result, &args->self->geometry);
+    result.shape[dim] = count;
+    return owk_output(call, 0, args->self->dtype, owk_shape_of(&result));
+}
+
+ow_status owk_embedding_shape(owk_call *call, const owk_embedding_args *args) {
+    if (args->weight->geometry.ndim != 2)
+        return owk_fail(OW_ERROR_SHAPE, "weight has shape %s, but must have two dimensions",
+                        owk_shape_text(args->weight).text);
+    OWK_TRY(owk_check_index_dtype(OWK_NAMED_INDICES, args->indices));
+    owk_slicing rows;
+    OWK_TRY(owk_slice_table(args->weight, 1, 0, owk_shape(args->indices), &rows));
+    return owk_output(call, 0, args->weight->dtype, owk_shape_of(&rows.items));
+}
+
+ow_status owk_check_indices(const ow_tensor *self, ow_tensors indices) {
+    if (indices.size > OW_MAX_DIMS)
+        return owk_fail(OW_ERROR_INDEX, "indices has %zu entries, and the limit is %d",
+                        indices.size, OW_MAX_DIMS);
+    bool has_tensor = false;
+    for (int i = 0, dim = 0; i < (int)indices.size; i++) {
+        const ow_tensor *index = indices.data[i];
+        const bool is_mask = index && owk_is_mask(index);
+        const int covered = is_mask ? index->geometry.ndim : 1;
+        if (index && !is_mask)
+            OWK_TRY(owk_check_index_dtype(i, index));
+        if (dim + covered > self->geometry.ndim)
+            return owk_fail(OW_ERROR_INDEX,
+                            "indices[%d] reaches past the last dimension of self of shape %s", i,
+                            owk_shape_text(self).text);
+        if (is_mask && !owk_ints_equal(owk_shape(index),
+                                       (ow_ints){self->geometry.shape + dim, (size_t)covered}))
+            return owk_fail(OW_ERROR_SHAPE,
+                            "indices[%d] is a mask of shape %s, which does not match self of "
+                            "shape %s from dimension %d",
+                            i, owk_shape_text(index).text, owk_shape_text(self).text, dim);
+        has_tensor |= index != NULL;
+        dim += covered;
+    }
+    return has_tensor ? OW_OK : owk_fail(OW_ERROR_ARGUMENT, "indices must hold a tensor");
+}
+
+/* The kernels of these two state the result, whose size depends on the data. */
+ow_status owk_index_shape(owk_call *call, const owk_index_args *args) {
+    (void)call;
+    return owk_check_indices(args->self, args->indices);
+}
+
+ow_status owk_nonzero_shape(owk_call *call, const owk_nonzero_args *args) {
+    (void)call;
+    (void)args;
+    return OW_OK;
+}
+
+ow_status owk_masked_scatter_shape(owk_call *call, const owk_masked_scatter_args *args) {
+    if (args->mask->dtype != OW_BOOL)
+        return owk_fail(OW_ERROR_TYPE, "mask is %s, but must be bool",
+                        ow_dtype_name(args->mask->dtype));
+    OWK_TRY(owk_check_same_dtype("source", args->source, args->self));
+    const owk_geometry *self = &args->self->geometry, *mask = &args->mask->geometry;
+    const owk_geometry *other = self->ndim < mask->ndim ? self : mask;
+    owk_geometry result;
+    owk_geometry_copy(&result, other == self ? mask : self);
+    for (int d = 0; d < other->ndim; d++) {
+        int64_t *size = &result.shape[result.ndim - other->ndim + d];
+        if (*size == 1)
+            *size = other->shape[d];
+        else if (other->shape[d] != 1 && other->shape[d] != *size)
+            return owk_fail(OW_ERROR_SHAPE,
+                            "mask of shape %s does not broadcast with self of shape %s",
+                            owk_shape_text(args->mask).text, owk_shape_text(args->self).text);
+    }
+    return owk_output(call, 0, args->self->dtype, owk_shape_of(&result));
+}
