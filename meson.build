@@ -30,6 +30,23 @@ add_project_arguments(
   language: 'c',
 )
 
+# A small build keeps the best instruction set's kernels at -O3, and compiles the rest for size.
+is_small = get_option('small').enabled()
+if get_option('small').auto()
+  is_small = get_option('dtypes').length() > 0 or get_option('selection') != ''
+endif
+for_size = is_small ? ['optimization=s'] : []
+library_link_args = ['-Wl,--gc-sections']
+if is_small
+  tighter = cc.get_supported_arguments('-fno-plt', '-fno-align-functions', '-fno-align-jumps')
+  add_project_arguments('-DOWK_IS_SMALL=1', tighter, language: 'c')
+  library_link_args += cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions')
+  library_link_args += cc.get_supported_link_arguments('-Wl,-z,noseparate-code')
+  if not get_option('debug')
+    add_project_arguments('-fno-asynchronous-unwind-tables', '-fno-unwind-tables', language: 'c')
+  endif
+endif
+
 # The CPU kernels are compiled once for each of these, and one is picked at run time.
 isa_args = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -77,7 +94,7 @@ endif
 if get_option('default_library') != 'static'
   opweave = shared_library(
     'opweave',
-    link_args: ['-Wl,--gc-sections'],
+    link_args: library_link_args,
     version: meson.project_version(),
     soversion: major_version,
     kwargs: library_options,

@@ -22,13 +22,15 @@ cpu_kernel_args = ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
 cpu_sources = generated['cpu'] + handwritten['cpu']
 if cpu_sources.length() > 0
   foreach isa, args : isa_args
+    is_fallback = is_small and isa == 'portable' and isa_args.keys().length() > 1
+    isa_macros = ['-DOWK_TARGET=' + isa, '-DOWK_FOR_' + isa.to_upper()]
     kernel_libs += static_library(
       isa,
       cpu_sources,
       generated_headers,
-      c_args: [args, cpu_kernel_args, '-DOWK_TARGET=' + isa, '-DOWK_FOR_' + isa.to_upper()],
+      c_args: [args, cpu_kernel_args, isa_macros, is_fallback ? '-DOWK_IS_FALLBACK=1' : []],
       dependencies: math_deps,
-      override_options: ['optimization=3'],
+      override_options: is_fallback ? for_size : ['optimization=3'],
       kwargs: kernel_options,
     )
   endforeach
@@ -63,6 +65,7 @@ entry_points = static_library(
   generated['shared'],
   generated_headers,
   c_args: has_cuda ? '-DOWK_HAS_CUDA' : [],
+  override_options: for_size,
   kwargs: kernel_options,
 )
 operator_libs = [entry_points, kernel_libs]

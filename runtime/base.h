@@ -20,6 +20,9 @@
 /* Always inlined, so that constant arguments specialise it. CUDA kernels may call it too. */
 #ifdef __CUDACC__
 #define OWK_INLINE static __host__ __device__ __forceinline__
+#elif defined(__OPTIMIZE_SIZE__) && !defined(OWK_TARGET)
+#define OWK_FOR_SIZE /* a small build's runtime, which has no loop to specialise */
+#define OWK_INLINE static inline
 #else
 #define OWK_INLINE static inline __attribute__((always_inline))
 #endif

@@ -6,6 +6,9 @@
 static const ow_dtype dtypes[] = {OWK_FOR_EACH_DTYPE(VALUE)};
 static const char *const names[OWK_DTYPE_LIMIT] = {OWK_DTYPE_NAMES};
 
+#define ROW(value, name, ...) [value] = {__VA_ARGS__},
+const owk_dtype_row owk_dtype_rows[OWK_DTYPE_LIMIT] = {OWK_FOR_EACH_DTYPE(ROW)};
+
 size_t ow_dtype_count(void) { return OWK_COUNT(dtypes); }
 
 ow_dtype ow_dtype_at(size_t index) {

@@ -24,6 +24,14 @@ typedef struct owk_dtype_row {
 
 #define OWK_MAX_ELEMENT_SIZE 16
 
+/* For code that is compiled for size, where the switch below would be copied into each file. */
+extern const owk_dtype_row owk_dtype_rows[OWK_DTYPE_LIMIT];
+
+#ifdef OWK_FOR_SIZE
+OWK_INLINE owk_dtype_row owk_dtype_info(ow_dtype dtype) {
+    return owk_dtype_rows[(uint32_t)dtype < OWK_DTYPE_LIMIT ? dtype : OW_DTYPE_NONE];
+}
+#else
 OWK_INLINE owk_dtype_row owk_dtype_info(ow_dtype dtype) {
     switch (dtype) {
 #define OWK_ROW(value, name, ...)                                                                  \
@@ -39,6 +47,7 @@ OWK_INLINE owk_dtype_row owk_dtype_info(ow_dtype dtype) {
     }
     }
 }
+#endif
 
 OWK_INLINE int owk_size_of(ow_dtype dtype) { return owk_dtype_info(dtype).size; }
 OWK_INLINE owk_kind owk_kind_of(ow_dtype dtype) { return owk_dtype_info(dtype).kind; }

@@ -58,6 +58,7 @@ runtime_lib = static_library(
   seam,
   generated_headers,
   c_args: [runtime_args, short_loop_args],
+  override_options: for_size,
   include_directories: internal_include,
   implicit_include_directories: false, # error.h and memory.h here must not hide libc's
   gnu_symbol_visibility: 'hidden',

@@ -19,6 +19,23 @@ static const char *const isa_names[] = {
 static owk_settings settings;
 int owk_plain_target;
 
+#if defined(OWK_HAS_AVX2)
+#include <cpuid.h>
+
+/* With FMA and BMI2; every processor with these three also has F16C, BMI1, LZCNT and POPCNT.
+ * __builtin_cpu_supports would link in 5 KB. */
+static bool has_avx2(void) {
+    const unsigned basic = bit_OSXSAVE | bit_AVX | bit_FMA, extended = bit_AVX2 | bit_BMI2;
+    const unsigned vector_registers = 6; /* the system saves XMM and YMM */
+    unsigned a, b, c, d;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & basic) != basic)
+        return false;
+    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    return (a & vector_registers) == vector_registers && __get_cpuid_count(7, 0, &a, &b, &c, &d) &&
+           (b & extended) == extended;
+}
+#endif
+
 /* Whether it is in the build, and the processor has it. */
 static bool can_run(owk_target isa) {
 #if defined(OWK_HAS_PORTABLE)
@@ -26,11 +43,8 @@ static bool can_run(owk_target isa) {
         return true;
 #endif
 #if defined(OWK_HAS_AVX2)
-    __builtin_cpu_init();
-    /* Every processor with these three also has F16C, BMI1, LZCNT and POPCNT. */
     if (isa == OWK_TARGET_AVX2)
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-               __builtin_cpu_supports("bmi2");
+        return has_avx2();
 #elif defined(OWK_HAS_NEON)
     if (isa == OWK_TARGET_NEON)
         return true;

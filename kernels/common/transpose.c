@@ -3,6 +3,7 @@
  * Tiles at the edges overlap their neighbours, which spares a scalar border. */
 #include "kernels/common/transpose.h"
 
+#include "kernels/common/small.h"
 #include "kernels/vec/bytes.h"
 
 enum { COLUMNS_AHEAD = 8 };
@@ -73,9 +74,21 @@ OWK_INLINE void copy_row(char *to, int64_t to_step, const char *from, int64_t fr
     }
 }
 
+static owk_plane turned(owk_plane plane) {
+    return (owk_plane){plane.data, plane.column_stride, plane.row_stride};
+}
+
 OWK_INLINE void copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
                            const int size) {
-    if (size < 16 && to.column_stride == size && from.row_stride == size &&
+    /* The inner loop runs along the rows, which must not be too short to pay for it. */
+    if (columns * size < 16 && rows > columns) {
+        const int64_t longer = rows;
+        to = turned(to);
+        from = turned(from);
+        rows = columns;
+        columns = longer;
+    }
+    if (!OWK_IS_FALLBACK && size < 16 && to.column_stride == size && from.row_stride == size &&
         from.column_stride != size && rows >= 16 / size && columns >= VEC_BYTES / size) {
         transpose(to, from, rows, columns, size);
         return;
@@ -85,21 +98,22 @@ OWK_INLINE void copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t c
                  from.column_stride, columns, size);
 }
 
-static owk_plane turned(owk_plane plane) {
-    return (owk_plane){plane.data, plane.column_stride, plane.row_stride};
+void OWK_PER_TARGET(owk_copy_plane1)(owk_plane to, owk_plane from, int64_t rows, int64_t columns) {
+    copy_plane(to, from, rows, columns, 1);
 }
 
-void owk_copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns, int size) {
-    /* The inner loop runs along the rows, which must not be too short to pay for it. */
-    if (columns * size < 16 && rows > columns) {
-        owk_copy_plane(turned(to), turned(from), columns, rows, size);
-        return;
-    }
-    switch (size) {
-    case 1: copy_plane(to, from, rows, columns, 1); break;
-    case 2: copy_plane(to, from, rows, columns, 2); break;
-    case 4: copy_plane(to, from, rows, columns, 4); break;
-    case 8: copy_plane(to, from, rows, columns, 8); break;
-    default: copy_plane(to, from, rows, columns, 16); break;
-    }
+void OWK_PER_TARGET(owk_copy_plane2)(owk_plane to, owk_plane from, int64_t rows, int64_t columns) {
+    copy_plane(to, from, rows, columns, 2);
+}
+
+void OWK_PER_TARGET(owk_copy_plane4)(owk_plane to, owk_plane from, int64_t rows, int64_t columns) {
+    copy_plane(to, from, rows, columns, 4);
+}
+
+void OWK_PER_TARGET(owk_copy_plane8)(owk_plane to, owk_plane from, int64_t rows, int64_t columns) {
+    copy_plane(to, from, rows, columns, 8);
+}
+
+void OWK_PER_TARGET(owk_copy_plane16)(owk_plane to, owk_plane from, int64_t rows, int64_t columns) {
+    copy_plane(to, from, rows, columns, 16);
 }

@@ -9,7 +9,21 @@ typedef struct owk_plane {
     int64_t row_stride, column_stride;
 } owk_plane;
 
+/* One for each element size, so that a slim build links only those that it uses. */
+typedef void owk_plane_copier(owk_plane to, owk_plane from, int64_t rows, int64_t columns);
+owk_plane_copier OWK_PER_TARGET(owk_copy_plane1), OWK_PER_TARGET(owk_copy_plane2),
+    OWK_PER_TARGET(owk_copy_plane4), OWK_PER_TARGET(owk_copy_plane8),
+    OWK_PER_TARGET(owk_copy_plane16);
+
 /* Copies rows x columns elements of `size` bytes on this thread, through vector transposes where
  * the two are adjacent along different dimensions. It is quickest on blocks that fit the cache. */
-#define owk_copy_plane OWK_PER_TARGET(owk_copy_plane)
-void owk_copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns, int size);
+OWK_INLINE void owk_copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
+                               int size) {
+    switch (size) {
+    case 1: OWK_PER_TARGET(owk_copy_plane1)(to, from, rows, columns); break;
+    case 2: OWK_PER_TARGET(owk_copy_plane2)(to, from, rows, columns); break;
+    case 4: OWK_PER_TARGET(owk_copy_plane4)(to, from, rows, columns); break;
+    case 8: OWK_PER_TARGET(owk_copy_plane8)(to, from, rows, columns); break;
+    default: OWK_PER_TARGET(owk_copy_plane16)(to, from, rows, columns); break;
+    }
+}

@@ -24,7 +24,7 @@ static ow_status select_neighbours(owk_call *call, const ow_tensor *self, int di
     job->slice_count = selection.slices.count;
     job->picks = picks.storage.data;
     job->numbers = (const int64_t *)numbers.storage.data;
-    return owk_select(call, &selection);
+    return owk_select_quantiles(call, &selection);
 }
 
 static ow_status run(owk_call *call, const ow_tensor *self, owk_quantiles quantiles,

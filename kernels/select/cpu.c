@@ -3,6 +3,8 @@
 
 enum { FEWEST_FOR_LANES = 8, MOST_PICKS_ONE_BY_ONE = 32 };
 
+typedef ow_status selector(owk_call *call, const owk_selection *selection);
+
 static bool has_kept_element(const owk_source *source) {
     const owk_loop *along = source->along;
     for (int64_t i = 0; i < along->shape[0]; i++)
@@ -36,8 +38,8 @@ static void fill_all(const owk_selection *selection) {
 
 static ow_status select_by_shape(owk_call *call, const owk_selection *selection) {
     const owk_slices *slices = &selection->slices;
-    if (selection->pick_count > MOST_PICKS_ONE_BY_ONE && slices->length > LONGEST_NETWORK)
-        return owk_select_many(call, selection);
+    if (OWK_IS_FALLBACK)
+        return owk_select_plainly(call, selection);
     if (slices->length <= LONGEST_IN_LANES &&
         slices->count >= FEWEST_FOR_LANES + slices->length / 64)
         return owk_select_in_tiles(call, selection);
@@ -57,29 +59,30 @@ static bool picked_shared_key(const owk_selection *selection) {
 
 /* A whole tensor that is not contiguous is read in its order in memory. That finds the same key, so
  * only where elements with different bits share it must the work be redone in row-major order. */
-static ow_status select_in_memory_order(owk_call *call, const owk_selection *selection) {
+static ow_status select_in_memory_order(owk_call *call, const owk_selection *selection,
+                                        selector *way) {
     owk_selection trial = *selection;
     owk_loop *along = &trial.slices.along;
     owk_loop_sort(along, OWK_SELF);
     if (memcmp(along->strides, selection->slices.along.strides,
                (size_t)along->ndim * sizeof along->strides[0]) == 0)
-        return select_by_shape(call, selection);
+        return way(call, selection);
     owk_loop_merge(along);
 
     char *picks = trial.slices.data[OWK_VALUES] = owk_scratch(call, trial.pick_count * OWK_WIDTH);
     if (!picks)
         return OW_ERROR_OUT_OF_MEMORY;
     trial.pick_stride = OWK_WIDTH;
-    OWK_TRY(select_by_shape(call, &trial));
+    OWK_TRY(way(call, &trial));
     if (picked_shared_key(&trial))
-        return select_by_shape(call, selection);
+        return way(call, selection);
     for (int64_t pick = 0; pick < trial.pick_count; pick++)
         memcpy(selection->slices.data[OWK_VALUES] + pick * selection->pick_stride,
                picks + pick * OWK_WIDTH, OWK_WIDTH);
     return OW_OK;
 }
 
-ow_status owk_select(owk_call *call, const owk_selection *selection) {
+static ow_status select_with(owk_call *call, const owk_selection *selection, selector *way) {
     const owk_slices *slices = &selection->slices;
     if (slices->length == 0) {
         fill_all(selection);
@@ -87,7 +90,17 @@ ow_status owk_select(owk_call *call, const owk_selection *selection) {
     }
     if (slices->data[OWK_MASK] && !selection->has_fill)
         OWK_TRY(check_no_slice_is_hidden(slices));
-    if (slices->along.ndim > 1)
-        return select_in_memory_order(call, selection);
-    return select_by_shape(call, selection);
+    if (!OWK_IS_FALLBACK && slices->along.ndim > 1)
+        return select_in_memory_order(call, selection, way);
+    return way(call, selection);
+}
+
+ow_status owk_select(owk_call *call, const owk_selection *selection) {
+    return select_with(call, selection, select_by_shape);
+}
+
+ow_status owk_select_quantiles(owk_call *call, const owk_selection *selection) {
+    const bool are_many =
+        selection->pick_count > MOST_PICKS_ONE_BY_ONE && selection->slices.length > LONGEST_NETWORK;
+    return select_with(call, selection, are_many ? owk_select_many : select_by_shape);
 }

@@ -1,6 +1,7 @@
 /* The CPU's ways to select, among which cpu.c chooses. docs/ordering.md compares them. */
 #pragma once
 
+#include "kernels/common/small.h"
 #include "kernels/select/row.h"
 #include "kernels/select/selection.h"
 
@@ -18,6 +19,9 @@ ow_status owk_select_in_rows(owk_call *call, const owk_selection *selection);
 
 #define owk_select_in_long_rows OWK_INSTANCE(owk_select_in_long_rows)
 ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection);
+
+#define owk_select_plainly OWK_INSTANCE(owk_select_plainly)
+ow_status owk_select_plainly(owk_call *call, const owk_selection *selection);
 
 #define owk_select_many OWK_INSTANCE(owk_select_many)
 ow_status owk_select_many(owk_call *call, const owk_selection *selection);

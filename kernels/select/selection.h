@@ -2,6 +2,7 @@
  * hidden elements sort last. Each backend provides owk_select. */
 #pragma once
 
+#include "kernels/common/small.h"
 #include "kernels/select/slices.h"
 
 OWK_BEGIN_C
@@ -66,9 +67,17 @@ OWK_INLINE int64_t owk_wanted_rank(owk_rank_rule rule, int64_t given_rank, int64
     return owk_max(numbers - 1, 0) / 2;
 }
 
+/* Out of line: it holds a conversion from each float, which is too long for every caller to copy.
+ */
+int64_t owk_quantile_rank_on_host(const owk_quantiles *quantiles, int64_t pick, int64_t numbers);
+
 OWK_INLINE int64_t owk_rank_of_pick(const owk_selection *selection, int64_t pick, int64_t numbers) {
     if (selection->rule == OWK_RANK_QUANTILES)
+#if OWK_IS_SMALL
+        return owk_quantile_rank_on_host(&selection->quantiles, pick, numbers);
+#else
         return owk_quantile_rank(&selection->quantiles, pick, numbers);
+#endif
     return owk_wanted_rank(selection->rule, selection->given_rank, selection->slices.length,
                            numbers);
 }
@@ -81,6 +90,10 @@ static inline ow_status owk_fail_all_hidden(ow_dtype dtype) {
 #ifdef OWK_VARIANT
 #define owk_select OWK_INSTANCE(owk_select)
 ow_status owk_select(owk_call *call, const owk_selection *selection);
+
+/* The same. It is apart so that a build without quantiles links no code for many picks. */
+#define owk_select_quantiles OWK_INSTANCE(owk_select_quantiles)
+ow_status owk_select_quantiles(owk_call *call, const owk_selection *selection);
 #endif
 
 OWK_END_C

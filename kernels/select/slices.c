@@ -1,5 +1,7 @@
 #include "kernels/select/slices.h"
 
+#include "kernels/select/selection.h"
+
 ow_status owk_output_per_slice(owk_call *call, int index, ow_dtype dtype, const ow_tensor *self,
                                int dim, int64_t length, bool keeps_dim) {
     int64_t shape[OW_MAX_DIMS];
@@ -67,4 +69,8 @@ void owk_describe_slices(const owk_slicing *slicing, owk_slices *slices) {
     owk_loop_merge(all);
     slices->length = owk_loop_count(&slices->along);
     slices->count = owk_loop_count(&slices->across);
+}
+
+int64_t owk_quantile_rank_on_host(const owk_quantiles *quantiles, int64_t pick, int64_t numbers) {
+    return owk_quantile_rank(quantiles, pick, numbers);
 }

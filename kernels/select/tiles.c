@@ -260,7 +260,7 @@ static void select_in_tile(const tile_job *job, workspace *space, int64_t first)
                     (uint16_t)owk_rank_of_pick(selection, pick, length - space->missing[lane]);
         else
             picks.common_rank = owk_rank_of_pick(selection, pick, length);
-        if (length <= LONGEST_NETWORK)
+        if (!OWK_IS_SMALL && length <= LONGEST_NETWORK)
             owk_pick_by_network(&tile, &picks);
         else
             owk_pick_by_planes(&tile, &picks, space->planes);

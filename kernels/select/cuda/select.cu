@@ -74,3 +74,7 @@ ow_status owk_select(owk_call *call, const owk_selection *selection) {
         return select_short(call, reader, goal);
     return search_slices(call, reader, goal);
 }
+
+ow_status owk_select_quantiles(owk_call *call, const owk_selection *selection) {
+    return owk_select(call, selection);
+}

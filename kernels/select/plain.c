@@ -1,0 +1,67 @@
+/* Selection by histograms, for any slice. It reads the slice once for each byte of a key, and once
+ * more for the position, and is all that a small build's fallback instruction set has. */
+#include "kernels/select/cpu.h"
+#include "kernels/select/walk.h"
+
+enum { KEYS_AT_ONCE = 1024, DIGITS = 256 };
+
+typedef struct search {
+    const owk_source *source;
+    int64_t length;
+    owk_key *keys;   /* room for one block */
+    uint64_t prefix; /* the answer's bytes so far, as its distance from the bottom key */
+    int64_t counts[DIGITS], numbers;
+} search;
+
+/* Counts the byte at `shift` of those keys that start with the prefix. */
+static void count_digits(search *state, int shift) {
+    memset(state->counts, 0, sizeof state->counts);
+    state->numbers = state->length;
+    for (int64_t begin = 0; begin < state->length; begin += KEYS_AT_ONCE) {
+        const int64_t count = owk_min(KEYS_AT_ONCE, state->length - begin);
+        state->numbers -= owk_load_keys(state->source, begin, count, state->keys).missing;
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t digits = owk_key_distance(OWK_BOTTOM_KEY, state->keys[i]) >> shift;
+            state->counts[digits % DIGITS] += digits / DIGITS == state->prefix;
+        }
+    }
+}
+
+/* `ordinal` equal keys come before the one wanted. */
+static int64_t find_position(const search *state, owk_key key, int64_t ordinal) {
+    for (int64_t begin = 0; begin < state->length; begin += KEYS_AT_ONCE) {
+        const int64_t count = owk_min(KEYS_AT_ONCE, state->length - begin);
+        owk_load_keys(state->source, begin, count, state->keys);
+        for (int64_t i = 0; i < count; i++)
+            if (state->keys[i] == key && ordinal-- == 0)
+                return begin + i;
+    }
+    return 0; /* only if another thread changed the input meanwhile */
+}
+
+static void select_plainly(const void *context, owk_visit *visit) {
+    const owk_selection *selection = context;
+    search state = {&visit->source, selection->slices.length, .keys = visit->scratch};
+    for (int64_t pick = 0; pick < selection->pick_count; pick++) {
+        int64_t rank = 0;
+        state.prefix = 0;
+        for (int byte = OWK_WIDTH - 1; byte >= 0; byte--) {
+            count_digits(&state, 8 * byte);
+            if (byte == OWK_WIDTH - 1)
+                rank = owk_rank_of_pick(selection, pick, state.numbers);
+            uint64_t digit = 0;
+            while (digit < DIGITS - 1 && rank >= state.counts[digit])
+                rank -= state.counts[digit++];
+            state.prefix = state.prefix * DIGITS + digit;
+        }
+        const owk_key key = owk_key_above(OWK_BOTTOM_KEY, state.prefix);
+        owk_write_pick(selection, &visit->source, visit->offsets, pick, state.numbers,
+                       (owk_found){key, find_position(&state, key, rank)});
+    }
+}
+
+ow_status owk_select_plainly(owk_call *call, const owk_selection *selection) {
+    const owk_walking walking = {select_plainly, selection, padded(KEYS_AT_ONCE) * OWK_WIDTH,
+                                 (int64_t)(OWK_WIDTH + 1) * OWK_WIDTH, .workers_per_slice = 1};
+    return owk_walk_slices(call, &selection->slices, &walking);
+}
