@@ -101,6 +101,7 @@ if get_option('default_library') != 'static'
   )
   libraries += {'shared': opweave}
 endif
+alias_target('opweave-libraries', libraries.get('static', []), libraries.get('shared', []))
 opweave_dep = declare_dependency(
   link_with: opweave,
   include_directories: public_include,

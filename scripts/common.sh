@@ -80,6 +80,14 @@ build() {
     ninja -C "$builds/$1" -j "$(nproc)" "${@:2}"
 }
 
+# The build that most tests use.
+configure_native() {
+    need_apt python3-dev
+    need_python numpy
+    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled -Dshim=true \
+        -Dpython=true
+}
+
 # Builds the Python package, and puts it on PYTHONPATH with nothing installed.
 need_python_package() {
     need_build_tools

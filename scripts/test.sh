@@ -4,17 +4,16 @@ source "$(dirname "$0")/common.sh"
 
 step_generator() { pytest -q tests/codegen; }
 
-configure_native() {
-    need_apt python3-dev
-    need_python numpy
-    configure native -Dtests=true -Dcriterion=enabled -Dwerror=true -Dcuda=disabled -Dshim=true \
-        -Dpython=true
-}
-
 step_native() {
     configure_native
     build native
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
+}
+
+step_abi() {
+    configure_native
+    build native opweave-libraries
+    python scripts/abi.py "$builds/native"
 }
 
 # The CUDA kernels under the shim, with ThreadSanitizer, which cannot see into the CPU's pool here.
@@ -45,7 +44,10 @@ step_sanitized() {
         meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
 }
 
-step_builds() { pytest -q tests/build; }
+step_builds() {
+    need_apt cmake python3-dev
+    pytest -q tests/build
+}
 
 # The sdist is made of the files that git has committed.
 step_package() {
@@ -66,4 +68,4 @@ step_neon() {
 }
 
 need_test_tools
-run_steps "generator native races builds package sanitized neon" "$@"
+run_steps "generator native abi races builds package sanitized neon" "$@"

@@ -1,98 +1,139 @@
 """The `opweave-gen` command."""
 
 import argparse
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from . import plan
-from .diagnostics import RegistryError
+from . import changes, json_schema, matrix, plan
+from .diagnostics import RegistryError, Report
 from .model import Registry
-from .registry import read_registry
+from .registry import read_kernels, read_registry
 from .selection import Selection, SelectionError, select
+
+_Command = Callable[[argparse.Namespace], int | None]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        options.run(
-            select(
-                read_registry(options.registry),
-                Selection(options.ops, options.dtypes, options.selection),
-            ),
-            options,
-        )
+        status: int = options.run(options) or 0
+        sys.stdout.flush()
+        return status
     except RegistryError as error:
         print(error, file=sys.stderr)
-        return 1
+    except BrokenPipeError:  # as with `| head`; Python would try the output again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (OSError, SelectionError) as error:
         print(f"opweave-gen: error: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return 2 if options.run is _diff else 1  # whose 1 means a break
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="opweave-gen", description="Opweave's generator.")
+    parser.set_defaults(ops=[], dtypes=[], selection=None)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    check = commands.add_parser("check", help="report every error in a registry")
-    check.set_defaults(run=_check)
-    generate = commands.add_parser("generate", help="write the generated files")
-    generate.set_defaults(run=_generate)
-    generate.add_argument("--output", type=Path, required=True, metavar="FOLDER")
-    listing = commands.add_parser("plan", help="list the build's files, for Meson")
-    listing.set_defaults(run=_plan)
-    stubs = commands.add_parser("stubs", help="print the operators' Python stubs")
-    stubs.set_defaults(run=_stubs)
+    def add(name: str, run: _Command, purpose: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        command.set_defaults(run=run)
+        return command
 
+    check = add("check", _check, "report every error in a registry, and in a selection from it")
+    generate = add("generate", _generate, "write the generated files")
+    listing = add("plan", _plan, "list the build's files, for Meson")
+    stubs = add("stubs", _stubs, "print the operators' Python stubs")
+    table = add("matrix", _matrix, "print the support table and its holes")
+    diff = add("diff", _diff, "list what changed; exit with 1 on a break, and 2 on an error")
+    schema = add("schema", _schema, "print a JSON Schema of the registry, for editors")
+
+    for command in (check, generate, listing, stubs, table, schema):
+        command.add_argument(
+            "registry",
+            type=Path,
+            nargs="?",
+            default=Path("ops.yaml"),
+            metavar="FILE",
+            help="the registry (default: ops.yaml)",
+        )
+    for command in (check, generate, listing, stubs, table):
+        _add_list(command, "--ops", "only these operators")
     for command in (check, generate, listing, stubs):
-        command.add_argument("registry", type=Path, metavar="FILE")
+        _add_list(command, "--dtypes", "only these dtypes and groups")
         command.add_argument(
-            "--ops",
-            type=lambda text: text.split(","),
-            default=[],
-            help="only these operators, with commas between",
+            "--selection", type=Path, metavar="FILE", help="only the cells that this file lists"
         )
-        command.add_argument("--dtypes", type=lambda text: text.split(","), default=[])
-        command.add_argument("--selection", type=Path)
     for command in (generate, listing):
-        command.add_argument(
-            "--targets",
-            type=lambda text: tuple(text.split(",")),
-            default=plan.Build().targets,
-            help="instruction sets and 'cuda', with commas between (default: portable)",
-        )
+        _add_list(command, "--targets", "instruction sets and 'cuda' (default: portable)")
         command.add_argument(
             "--references",
             type=Path,
             metavar="FOLDER",
             help="generate tests too, against the references in a subfolder for each family",
         )
+    generate.add_argument("--output", type=Path, required=True, metavar="FOLDER")
+    table.add_argument("--format", choices=matrix.FORMATS, default="terminal")
+    table.add_argument("--holes", action="store_true", help="only operators with holes or drift")
+    diff.add_argument("old", type=Path, metavar="OLD")
+    diff.add_argument("new", type=Path, metavar="NEW")
     return parser
 
 
+def _add_list(command: argparse.ArgumentParser, name: str, purpose: str) -> None:
+    def words(text: str) -> list[str]:
+        return text.replace(",", " ").split()
+
+    command.add_argument(name, type=words, default=[], metavar="A,B", help=purpose)
+
+
+def _registry(options: argparse.Namespace) -> Registry:
+    selection = Selection(options.ops, options.dtypes, options.selection)
+    return select(read_registry(options.registry), selection)
+
+
 def _build(options: argparse.Namespace) -> plan.Build:
-    return plan.Build(options.targets, options.references)
+    return plan.Build(tuple(options.targets) or plan.Build().targets, options.references)
 
 
-def _check(registry: Registry, options: argparse.Namespace) -> None:
-    print(f"{options.registry}: {len(registry.operators)} operators, no errors")
+def _check(options: argparse.Namespace) -> None:
+    print(f"{options.registry}: {len(_registry(options).operators)} operators, no errors")
 
 
-def _generate(registry: Registry, options: argparse.Namespace) -> None:
+def _generate(options: argparse.Namespace) -> None:
     from . import emit  # importing Jinja2 would double the time of the other commands
 
-    emit.write(emit.render(registry, _build(options)), options.output)
+    emit.write(emit.render(_registry(options), _build(options)), options.output)
 
 
-def _stubs(registry: Registry, options: argparse.Namespace) -> None:
+def _stubs(options: argparse.Namespace) -> None:
     from . import emit
 
-    sys.stdout.buffer.write(emit.render_stubs(registry).encode())
+    sys.stdout.buffer.write(emit.render_stubs(_registry(options)).encode())
 
 
-def _plan(registry: Registry, options: argparse.Namespace) -> None:
-    for row in _plan_rows(registry, _build(options)):
+def _matrix(options: argparse.Namespace) -> None:
+    rows = [row for row in matrix.rows(_registry(options)) if not (options.holes and row.is_whole)]
+    print(matrix.FORMATS[options.format](rows))
+
+
+def _diff(options: argparse.Namespace) -> int:
+    found = changes.compare(options.old, options.new)
+    breaks = sum(change.is_break for change in found)
+    print(*found, f"Changes: {len(found)}. Breaks: {breaks}.", sep="\n")
+    return 1 if breaks else 0
+
+
+def _schema(options: argparse.Namespace) -> None:
+    """It needs only the kernels beside the registry, which may be half written."""
+    report = Report()
+    catalogue = read_kernels(options.registry, report)
+    report.raise_errors()
+    print(json_schema.render(catalogue.kernels))
+
+
+def _plan(options: argparse.Namespace) -> None:
+    for row in _plan_rows(_registry(options), _build(options)):
         print(*row, sep="\t")
 
 

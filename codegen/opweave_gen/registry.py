@@ -18,17 +18,21 @@ from .schema import Argument, Schema
 from .schema_parser import Problem
 from .signatures import read_signature
 
-_KEYS = ("func", "doc", "kernel", "cname", "dispatch", *BACKENDS)
+KEYS = ("func", "doc", "kernel", "cname", "dispatch", *BACKENDS)
 _PACKAGE = Path(__file__).resolve().parent
 # An installed package carries the kernels.yaml files; in a checkout they are two folders up.
 _BUILT_IN_KERNELS = (_PACKAGE / "kernels", _PACKAGE.parent.parent / "kernels")
 
 
-def read_registry(path: Path) -> Registry:
+def read_kernels(registry: Path, report: Report) -> Catalogue:
     """Kernels are looked for in `kernels/` beside the file, then among the built-in ones."""
+    return read_catalogue([registry.parent / "kernels", *_BUILT_IN_KERNELS], report)
+
+
+def read_registry(path: Path) -> Registry:
     report = Report()
     document = Document(path, report)
-    catalogue = read_catalogue([path.parent / "kernels", *_BUILT_IN_KERNELS], report)
+    catalogue = read_kernels(path, report)
     reader = _EntryReader(document, catalogue)
     entries = document.items(document.root, "the registry") if document.root else []
     operators = tuple(filter(None, map(reader.read, entries)))
@@ -67,8 +71,8 @@ class _EntryReader:
         return Operator(schema, cname, (doc or "").strip(), kernel, dispatch, dtypes)
 
     def _check_keys(self, entry: Node, fields: Fields) -> None:
-        strays = [name for name in fields if name not in _KEYS and not cells.is_flag(name)]
-        messages = [unknown("key", name, [*_KEYS, *cells.FLAGS]) for name in strays]
+        strays = [name for name in fields if name not in KEYS and not cells.is_flag(name)]
+        messages = [unknown("key", name, [*KEYS, *cells.FLAGS]) for name in strays]
         for name, message in zip(strays, messages, strict=True):
             self._document.error(fields[name].key, message)
         for required in ("func", "kernel"):

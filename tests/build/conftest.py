@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+HEADING = "opweave-selection 1\n"
 
 
 def run(*command, **options):
@@ -22,22 +23,62 @@ def not_source(folder, names):
     return [name for name in names if name.startswith((".", "build"))]
 
 
-class Project:
-    """A copy of the tree, built once, whose ops.yaml the tests edit."""
-
+class Build:
     run = staticmethod(run)
 
     def __init__(self, folder):
-        self.source, self.build, self.prefix = (
-            folder / "source",
-            folder / "build",
-            folder / "prefix",
-        )
+        self.source = folder / "source"
+        self.build = folder / "build"
+        self.prefix = folder / "prefix"
+        self.libraries = self.prefix / "lib"
+
+    def ninja(self):
+        return run("ninja", "-C", self.build, "-j", str(len(os.sched_getaffinity(0))))
+
+    def install(self):
+        run("meson", "install", "-C", self.build, "--no-rebuild")
+
+    def flags(self, *options):
+        environment = os.environ | {"PKG_CONFIG_PATH": str(self.libraries / "pkgconfig")}
+        flags = run("pkg-config", "--cflags", "--libs", *options, "opweave", env=environment)
+        assert str(self.source) not in flags and str(self.build) not in flags
+        return flags.split()
+
+    def compile(self, source, program, *options, compiler="cc"):
+        """As a user does, against the installed library, with flags from pkg-config."""
+        copy = shutil.copy(source, program.parent)
+        run(compiler, *options, copy, *self.flags(), f"-Wl,-rpath,{self.libraries}", "-o", program)
+
+
+class Package(Build):
+    """kthvalue on bfloat16, built as a user's subproject, installed, and then moved."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        shutil.copytree(Path(__file__).with_name("consumer"), self.source)
+        shutil.copy(self.source / "main.c", self.source / "main.cpp")
+        shutil.copytree(ROOT, self.source / "subprojects" / "opweave", ignore=not_source)
+        places = [f"--prefix={folder}/first", "--libdir=lib", "-Dpkgconfig.relocatable=true"]
+        run("meson", "setup", self.build, self.source, *places, "--force-fallback-for=opweave")
+        self.ninja()
+        self.install()
+        (folder / "first").rename(self.prefix)
+
+
+class Project(Build):
+    """A slim build of a copy of the tree, whose ops.yaml and selection file the tests edit."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
         shutil.copytree(ROOT, self.source, ignore=not_source)
         self.registry = self.source / "ops.yaml"
         self.shipped = self.registry.read_text()
         places = [f"--prefix={self.prefix}", "--libdir=lib"]
         options = ["-Dtests=true", "-Dcriterion=disabled", "-Dcuda=disabled", "-Dshim=true"]
+        options += ["-Dops=kthvalue,median,nanmedian,masked_median,view,resize_as_"]
+        options += ["-Ddtypes=bool,int8,half,bfloat16", "-Dselection=cells.txt"]
+        self.selection = self.source / "cells.txt"
+        self.selection.write_text(HEADING)
         run("meson", "setup", self.build, self.source, *places, *options)
         self.rebuild(self.shipped)
 
@@ -53,26 +94,21 @@ class Project:
         assert count == 1
         return text
 
-    def rebuild(self, registry):
+    def rebuild(self, registry, more_cells=""):
         """Runs plain Ninja on that registry, and gives the sources that it compiled."""
-        if self.registry.read_text() != registry:
-            self.registry.write_text(registry)
+        for path, text in ((self.registry, registry), (self.selection, HEADING + more_cells)):
+            if path.read_text() != text:
+                path.write_text(text)
         started = time.monotonic()
-        log = run("ninja", "-C", self.build, "-j", str(len(os.sched_getaffinity(0))))
+        log = self.ninja()
         objects = re.findall(r"Compiling C\S* object \S+/(\S+)\.o", log)
         print(f"rebuilt {len(objects)} objects in {time.monotonic() - started:.1f} s")
         return {re.sub(r"^.*generated_", "", name) for name in objects}
 
-    def install(self):
-        run("meson", "install", "-C", self.build, "--no-rebuild")
 
-    def compile(self, source, program, *options, compiler="cc"):
-        """As a user does, against the installed library, with flags from pkg-config."""
-        environment = os.environ | {"PKG_CONFIG_PATH": str(self.prefix / "lib" / "pkgconfig")}
-        flags = run("pkg-config", "--cflags", "--libs", "opweave", env=environment).split()
-        assert not any(str(self.source) in flag or str(self.build) in flag for flag in flags)
-        copy = shutil.copy(source, program.parent)
-        run(compiler, *options, copy, *flags, f"-Wl,-rpath,{self.prefix}/lib", "-o", program)
+@pytest.fixture(scope="session")
+def package(tmp_path_factory):
+    return Package(tmp_path_factory.mktemp("package"))
 
 
 @pytest.fixture(scope="session")
@@ -85,3 +121,15 @@ def installed(project):
     project.rebuild(project.shipped)
     project.install()
     return project
+
+
+@pytest.fixture
+def try_cell(installed, tmp_path):
+    program = tmp_path / "try_cell"
+    installed.compile(Path(__file__).with_name("try_cell.c"), program)
+
+    def call(operator, dtype, **environment):
+        installed.install()
+        return run(program, operator, dtype, env=os.environ | environment)
+
+    return call

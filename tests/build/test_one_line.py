@@ -2,21 +2,6 @@
 
 import re
 import subprocess
-from pathlib import Path
-
-import pytest
-
-
-@pytest.fixture
-def try_cell(installed, tmp_path):
-    program = tmp_path / "try_cell"
-    installed.compile(Path(__file__).with_name("try_cell.c"), program)
-
-    def call(operator, dtype):
-        installed.install()
-        return installed.run(program, operator, dtype)
-
-    return call
 
 
 def generated_check(project, operator, dtype):
@@ -32,10 +17,8 @@ def test_a_flag_takes_a_dtype_away_and_brings_it_back(project, try_cell):
     compiled = project.rebuild(project.with_cells("kthvalue", listed, "cpu_bfloat16: false"))
     assert compiled <= own_files
     assert try_cell("kthvalue", "bfloat16") == (
-        "OW_ERROR_UNSUPPORTED kthvalue: bfloat16 is not supported on cpu (supported: bool, uint8, "
-        "uint16, uint32, uint64, int8, int16, int32, int64, float8_e4m3fn, float8_e5m2, float16, "
-        "float32, float64). To add it, put `cpu_bfloat16: true` under kthvalue in ops.yaml and "
-        "rebuild."
+        "OW_ERROR_UNSUPPORTED kthvalue: bfloat16 is not supported on cpu (supported: bool, int8, "
+        "float16). To add it, put `cpu_bfloat16: true` under kthvalue in ops.yaml and rebuild."
     )
     assert try_cell("kthvalue", "float16") == try_cell("median", "bfloat16") == "OW_OK"
     assert generated_check(project, "kthvalue", "bfloat16") == (0, 1)
@@ -76,7 +59,8 @@ def test_view_and_resize_as_gain_bool_and_half_as_they_did_in_pytorch(project, t
 def test_a_new_entry_is_picked_up(project, try_cell):
     assert try_cell("least", "int8").startswith("OW_ERROR_NOT_FOUND")
     func = "least(Tensor self, int k=1, int dim=-1, bool keepdim=False) -> (Tensor, Tensor)"
-    project.rebuild(f"{project.shipped}- func: {func}\n  kernel: select/kthvalue\n  cpu: [int8]\n")
+    entry = f"- func: {func}\n  kernel: select/kthvalue\n  cpu: [int8]\n"
+    project.rebuild(project.shipped + entry, "least int8 cpu")
     assert try_cell("least", "int8") == "OW_OK"
     assert generated_check(project, "least", "int8") == (1, 0)
     assert "ow_least_out(" in (project.prefix / "include/opweave/opweave_ops.h").read_text()

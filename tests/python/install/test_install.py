@@ -42,7 +42,9 @@ def wheel(tmp_path_factory):
     backend = f"import mesonpy; mesonpy.build_sdist({str(folder)!r})"
     succeed(sys.executable, "-c", backend, cwd=ROOT)
     (sdist,) = folder.glob("*.tar.gz")
-    options = ["--no-build-isolation", "--config-settings=setup-args=-Dcuda=disabled"]
+    setup = ["-Dcuda=disabled", "-Dops=view,median,kthvalue,pad,_to_copy,nanmedian.dim"]
+    setup += ["-Ddtypes=float32", "-Disa=portable"]
+    options = ["--no-build-isolation", *(f"--config-settings=setup-args={each}" for each in setup)]
     succeed(*PIP, "wheel", *OFFLINE, *options, sdist, cwd=folder)
     (built,) = folder.glob("*.whl")
     return built
@@ -83,6 +85,29 @@ def test_the_package_runs_with_no_array_library(programs, tmp_path):
     assert printed == "[2.0, 8.0]\n"
 
 
+def test_a_call_outside_the_selection_says_how_to_get_it_back(programs, tmp_path):
+    program = """
+        import array, opweave
+        from opweave import sort
+
+        def complaint(function, *arguments):
+            try:
+                function(*arguments)
+            except opweave.Error as error:
+                return str(error)
+
+        x = array.array("f", [3, 1, 2])
+        assert "add float64 to -Ddtypes" in complaint(opweave.median, array.array("d", x))
+        assert "add sort to -Dops" in complaint(sort, x)
+        assert "add sort.stable to -Dops" in complaint(opweave.call, "sort.stable", x)
+        assert "add nanmedian to -Dops" in complaint(opweave.nanmedian, x)
+        assert opweave.nanmedian(x, 0).values.tolist() == 2
+        assert not opweave.supports("sort", "float32") and "sort" not in opweave.schemas()
+        assert not hasattr(opweave, "srot")
+    """
+    succeed(programs / "python", "-c", textwrap.dedent(program), cwd=tmp_path)
+
+
 def test_the_generator_knows_the_built_in_kernels(programs, tmp_path):
     registry = tmp_path / "ops.yaml"
     registry.write_bytes((ROOT / "ops.yaml").read_bytes())
@@ -105,6 +130,7 @@ def test_a_type_checker_follows_the_stubs(programs, tmp_path):
         opweave.pad(opweave._to_copy(x, dtype="int8"), [1, 1], value=2)
         opweave.median(x).values  # type: ignore[attr-defined]
         opweave.kthvalue(x, "first")  # type: ignore[arg-type]
+        opweave.sort  # type: ignore[attr-defined]
         opweave.medain  # type: ignore[attr-defined]
     """
     (tmp_path / "use.py").write_text(textwrap.dedent(program))
