@@ -4,6 +4,7 @@ uses: [common, sweep]
 sources:
   shared: [shapes.c]
   cpu: [kernels.c, rows.c, columns.c]
+  cuda: [kernels.c, cuda.cu]
 kernels:
   softmax:
     signature: (Tensor self, int dim, bool half_to_float) -> Tensor

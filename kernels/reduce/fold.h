@@ -4,7 +4,8 @@
  *   start(centre)             the state of nothing
  *   take(state, value, position, options)   positions come in rising order, with gaps
  *   merge(a, b)               of two parts, which may be interleaved
- *   finish(state, options)    a `result`, whose dtype is RESULT, and which is cast to the output's
+ *   finish(state, options)    a `result`, which is cast to the output's dtype
+ *   FINDS_POSITION            whether that is a position, and not a value of the wide type
  *
  * The names are the same in each, so a C file includes one fold, and CUDA includes each in a
  * struct. For that reason a fold includes nothing itself. */
@@ -12,16 +13,8 @@
 
 #include "kernels/reduce/rank.h"
 #include "kernels/reduce/request.h"
+#include "kernels/sweep/hot.h"
 #include "kernels/sweep/total.h"
-
-/* The narrower dtype that is hot enough to have loops of its own, if there is one. */
-#if OWK_WIDTH != 4
-#define OWK_HOT OWK_COMPUTE
-#elif defined(OWK_COMPUTES_FLOAT)
-#define OWK_HOT OW_BFLOAT16
-#else
-#define OWK_HOT OW_BOOL
-#endif
 
 #define OWK_UNUSED __attribute__((unused))
 

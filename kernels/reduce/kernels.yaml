@@ -3,6 +3,7 @@ uses: [common, sweep]
 sources:
   shared: [shapes.c, cpu/walk.c]
   cpu: [kernels.c, cpu/sum.c, cpu/product.c, cpu/truth.c, cpu/extreme.c, cpu/place.c, cpu/spread.c]
+  cuda: [kernels.c, cuda/reduce.cu]
 kernels:
   sum:
     signature: (Tensor self, ScalarType? dtype) -> Tensor

@@ -1,7 +1,7 @@
 /* The greatest value, or flipped the least. */
 typedef owk_rank state, word;
 typedef owk_wide result;
-enum { RESULT = OWK_WIDE };
+enum { FINDS_POSITION = false };
 
 OWK_INLINE state start(OWK_UNUSED const owk_wide *centre) { return ~OWK_TOP_RANK; }
 

@@ -3,7 +3,7 @@ typedef int64_t word, result;
 typedef struct state {
     word rank, position;
 } state;
-enum { RESULT = OW_INT64 };
+enum { FINDS_POSITION = true };
 
 /* If nothing beats the lowest rank, all values have it, and the first is the answer. */
 OWK_INLINE state start(OWK_UNUSED const owk_wide *centre) {

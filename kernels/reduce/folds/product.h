@@ -6,7 +6,7 @@ typedef owk_wide state;
 typedef double word;
 #endif
 typedef state result;
-enum { RESULT = OWK_WIDE };
+enum { FINDS_POSITION = false };
 
 OWK_INLINE state start(OWK_UNUSED const owk_wide *centre) { return owk_value_of(1); }
 

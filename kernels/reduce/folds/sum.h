@@ -6,7 +6,7 @@ typedef uint64_t word;
 typedef double word;
 #endif
 typedef owk_wide result;
-enum { RESULT = OWK_WIDE };
+enum { FINDS_POSITION = false };
 
 OWK_INLINE state start(OWK_UNUSED const owk_wide *centre) { return owk_total_zero(); }
 

@@ -1,7 +1,7 @@
 /* Whether any value is not zero. Flipped, whether none is zero. */
 typedef owk_rank state, word;
 typedef owk_wide result;
-enum { RESULT = OWK_WIDE };
+enum { FINDS_POSITION = false };
 
 OWK_INLINE state start(OWK_UNUSED const owk_wide *centre) { return 0; }
 
