@@ -40,6 +40,15 @@ OWK_INLINE bool owk_is_position(owk_index index, int64_t position) {
     return (uint64_t)position < (uint64_t)index.extent;
 }
 
+/* Whether each index picks a row of elements that are adjacent on both sides. */
+static inline bool owk_has_adjacent_rows(const owk_indexing *request) {
+    const int64_t *across = request->loop.strides[0], size = owk_size_of(request->dtype);
+    return across[OWK_INDEX] == 0 && across[OWK_ITEMS] == size && across[OWK_TABLE] == size;
+}
+
+/* A loop in which only the index moves, over each of its entries once. It has some. */
+void owk_loop_over_index(const owk_indexing *request, owk_loop *loop);
+
 ow_status owk_fail_index(int name, int64_t value, int64_t extent);
 ow_status owk_check_index_dtype(int name, const ow_tensor *index);
 ow_status owk_check_same_dtype(const char *name, const ow_tensor *tensor, const ow_tensor *self);
@@ -75,7 +84,7 @@ void owk_request_slices(owk_indexing *request, const owk_slicing *slicing, const
 #define owk_gather OWK_PER_TARGET(owk_gather)
 ow_status owk_gather(owk_call *call, const owk_indexing *request);
 
-/* A step in joining indices. There is no table, and the items are aligned int64: each becomes
+/* A step in joining indices. There is no table, and the items are an array of int64: each becomes
  * position * stride, plus `*start`, or with no start plus what it held. */
 #define owk_add_positions OWK_PER_TARGET(owk_add_positions)
 ow_status owk_add_positions(owk_call *call, const owk_indexing *request, const int64_t *start);

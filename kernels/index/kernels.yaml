@@ -3,6 +3,7 @@ uses: [common]
 sources:
   shared: [request.c, shapes.c]
   cpu: [kernels.c, advanced.c, cpu/walk.c, cpu/move.c, cpu/nonzero.c]
+  cuda: [kernels.c, advanced.c, cuda/gather.cu, cuda/nonzero.cu]
 kernels:
   gather:
     signature: (Tensor self, int dim, Tensor index, bool sparse_grad) -> Tensor

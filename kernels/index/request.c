@@ -72,6 +72,17 @@ static void set_loop(owk_indexing *request, ow_ints shape, const owk_geometry *i
     owk_loop_merge(&request->loop);
 }
 
+void owk_loop_over_index(const owk_indexing *request, owk_loop *loop) {
+    owk_loop_init(loop, owk_shape_of(&request->index_geometry));
+    loop->operand_count = OWK_INDEX;
+    owk_loop_add(loop, &request->index_geometry, request->index.size);
+    for (int d = 0; d < loop->ndim; d++)
+        if (loop->strides[d][OWK_INDEX] == 0)
+            loop->shape[d] = 1;
+    owk_loop_sort(loop, OWK_INDEX);
+    owk_loop_merge(loop);
+}
+
 void owk_request_elements(owk_indexing *request, const ow_tensor *table, int64_t dim,
                           const ow_tensor *index, char *items, const owk_geometry *item_geometry) {
     const int along = owk_wrap_dim(dim, table->geometry.ndim);

@@ -22,6 +22,11 @@ array *corner_of(const array *source, ow_ints shape) {
     return corner;
 }
 
+void overwrite(array *table, const array *picks, const array *items) {
+    for (int64_t at = 0; at < picks->count; at++)
+        copy_element(table, integer_at(picks, at), items, at);
+}
+
 static int64_t length(const array *a, int dim) { return a->ndim ? a->shape[dim] : 1; }
 
 static bool covers(const array *a, const array *index, int except) {

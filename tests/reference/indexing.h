@@ -19,8 +19,14 @@ bool is_nonzero(const array *a, int64_t at);
 /* The part of `source` that an index of that shape pairs with. */
 array *corner_of(const array *source, ow_ints shape);
 
+/* Writes the items to their picks, in order. */
+void overwrite(array *table, const array *picks, const array *items);
+
 /* In any layout, with entries in [least, limit): now spread evenly, and now on a few. */
 array *any_index(ow_ints shape, int64_t least, int64_t limit);
+
+/* One entry serves each row, as after `expand`. */
+array *index_of_rows(int64_t rows, int64_t columns, int64_t limit);
 
 /* Of any density, with long gaps too. */
 array *any_mask(ow_dtype dtype, ow_ints shape);

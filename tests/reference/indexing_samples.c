@@ -49,8 +49,7 @@ ow_ints any_shape_covering(const array *index) {
     return shape;
 }
 
-/* One entry serves each row of the last dimension, as after `expand`. */
-static array *index_of_rows(int64_t rows, int64_t columns, int64_t limit) {
+array *index_of_rows(int64_t rows, int64_t columns, int64_t limit) {
     array *index = broadcast(any_index(OW_INTS(rows, 1), 0, limit), OW_INTS(rows, columns));
     index->strides[0] = 1;
     index->strides[1] = 0;

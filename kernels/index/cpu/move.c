@@ -1,8 +1,6 @@
 /* Moves elements between the items and the table, or whole rows where both hold them adjacent. */
 #include "kernels/index/cpu/walk.h"
 
-enum { ROWS_AHEAD = 8 };
-
 typedef struct move {
     int size;
     bool is_scatter;
@@ -16,12 +14,10 @@ static bool move_rows(owk_patch patch, void *context) {
     const move how = *(const move *)context;
     const size_t bytes = (size_t)(patch.columns * how.size);
     for (int64_t row = 0; row < patch.rows; row++) {
-        const int64_t later = owk_min(row + ROWS_AHEAD, patch.rows - 1);
         const int64_t position = owk_position_at(&patch, row, 0);
-        const int64_t coming = owk_position_at(&patch, later, 0);
-        if (!owk_is_position(patch.index, position) || !owk_is_position(patch.index, coming))
+        if (!owk_is_position(patch.index, position))
             return false;
-        __builtin_prefetch(owk_picked_at(&patch, later, 0, coming));
+        owk_prefetch_row(&patch, row);
         transfer(owk_item_at(&patch, row, 0), owk_picked_at(&patch, row, 0, position), bytes,
                  how.is_scatter);
     }
@@ -71,9 +67,8 @@ ow_status owk_move_items(const owk_indexing *request, bool is_scatter) {
     if (owk_loop_count(&request->loop) == 0)
         return OW_OK;
     move how = {owk_size_of(request->dtype), is_scatter};
-    const int64_t *across = request->loop.strides[0], bytes = request->loop.shape[0] * how.size;
-    const bool has_rows =
-        across[OWK_INDEX] == 0 && across[OWK_ITEMS] == how.size && across[OWK_TABLE] == how.size;
+    const int64_t bytes = request->loop.shape[0] * how.size;
+    const bool has_rows = owk_has_adjacent_rows(request);
     const bool is_short = bytes <= OWK_MAX_ELEMENT_SIZE && (bytes & (bytes - 1)) == 0;
     return owk_walk(request, is_scatter,
                     !has_rows  ? move_elements

@@ -127,28 +127,19 @@ static bool check_patch(owk_patch patch, void *context) {
 }
 
 ow_status owk_check_index(const owk_indexing *request) {
-    const owk_geometry *geometry = &request->index_geometry;
-    if (owk_element_count(geometry) == 0)
+    if (owk_element_count(&request->index_geometry) == 0)
         return OW_OK;
     owk_indexing alone;
     alone.items = alone.table = (char *)request->index.data;
     alone.dtype = request->dtype;
     alone.index = request->index;
-    owk_loop *loop = &alone.loop;
-    owk_loop_init(loop, owk_shape_of(geometry));
-    loop->operand_count = OWK_INDEX;
-    owk_loop_add(loop, geometry, alone.index.size);
-    for (int d = 0; d < loop->ndim; d++)
-        if (loop->strides[d][OWK_INDEX] == 0)
-            loop->shape[d] = 1;
-    owk_loop_sort(loop, OWK_INDEX);
-    owk_loop_merge(loop);
+    owk_loop_over_index(request, &alone.loop);
     if (walk_on_pool(&alone, false, check_patch, NULL))
         return OW_OK;
 
     /* One thread finds it again, so that the message is the same for any number. */
     int64_t stray = 0;
-    owk_walk_box(&alone, loop, (int64_t[OWK_INDEXING_OPERANDS]){0}, check_patch, &stray);
+    owk_walk_box(&alone, &alone.loop, (int64_t[OWK_INDEXING_OPERANDS]){0}, check_patch, &stray);
     return owk_fail_index(alone.index.name, stray, alone.index.extent);
 }
 

@@ -39,8 +39,14 @@ OWK_INLINE char *owk_picked_at(const owk_patch *patch, int64_t row, int64_t colu
            (owk_offset_in(patch, OWK_TABLE, row, column) + position * patch->index.stride);
 }
 
-/* Whether one index serves each whole row. */
-OWK_INLINE bool owk_picks_rows(const owk_patch *patch) { return patch->across[OWK_INDEX] == 0; }
+/* Where one index picks each row: asks for the start of one that is picked a little later. */
+OWK_INLINE void owk_prefetch_row(const owk_patch *patch, int64_t row) {
+    enum { ROWS_AHEAD = 8 };
+    const int64_t later = owk_min(row + ROWS_AHEAD, patch->rows - 1);
+    const int64_t position = owk_position_at(patch, later, 0);
+    if (owk_is_position(patch->index, position))
+        __builtin_prefetch(owk_picked_at(patch, later, 0, position));
+}
 
 /* On this thread, and in order: the part of the request that `box` spans from `corner`. */
 #define owk_walk_box OWK_PER_TARGET(owk_walk_box)

@@ -1,0 +1,110 @@
+/* A thread moves one word of the items, and checks the index as it reads it. Where whole rows are
+ * picked, a word is up to 16 bytes of a row. */
+#include "kernels/index/cuda/indexing.cuh"
+
+namespace {
+
+struct gather_job {
+    char *items;
+    const char *table;
+    int64_t count;
+    owk_index_reader reader;
+    owk_indexer<OWK_INDEXING_OPERANDS> places;
+};
+
+template <class Word>
+__global__ void __launch_bounds__(OWK_BLOCK) gather_kernel(OWK_JOB gather_job job) {
+    for (int64_t i = owk_grid_thread(); i < job.count; i += owk_grid_threads()) {
+        const owk_offsets<OWK_INDEXING_OPERANDS> at = job.places.offsets(i);
+        const int64_t picked =
+            at.of[OWK_TABLE] + job.reader.position_at(at.of[OWK_INDEX]) * job.reader.index.stride;
+        owk_store(job.items + at.of[OWK_ITEMS], owk_load<Word>(job.table + picked));
+    }
+}
+
+struct position_job {
+    int64_t *sums; /* contiguous; NULL to check the index and no more */
+    int64_t count, start;
+    bool has_start;
+    owk_index_reader reader;
+    owk_indexer<OWK_INDEXING_OPERANDS> places;
+};
+
+__global__ void __launch_bounds__(OWK_BLOCK) position_kernel(OWK_JOB position_job job) {
+    for (int64_t i = owk_grid_thread(); i < job.count; i += owk_grid_threads()) {
+        const int64_t position = job.reader.position_at(job.places.offsets(i).of[OWK_INDEX]);
+        if (job.sums)
+            job.sums[i] =
+                (job.has_start ? job.start : job.sums[i]) + position * job.reader.index.stride;
+    }
+}
+
+ow_status read_positions(owk_call *call, const owk_indexing &request, const owk_loop &loop,
+                         int64_t *sums, const int64_t *start) {
+    position_job job = {sums,
+                        owk_loop_count(&loop),
+                        start ? *start : 0,
+                        start != nullptr,
+                        {},
+                        owk_indexer_of<OWK_INDEXING_OPERANDS>(loop)};
+    OWK_TRY(owk_open_index(call, request, &job.reader));
+    return owk_launch_for_items(call->device, position_kernel, job.count, job);
+}
+
+/* The finding's real number carries the index's name. */
+ow_status word_stray(ow_dtype, owk_finding found) {
+    return owk_fail_index(static_cast<int>(found.real), found.integer, found.limit);
+}
+
+} // namespace
+
+ow_status owk_open_index(owk_call *call, const owk_indexing &request, owk_index_reader *reader) {
+    reader->index = request.index;
+    return owk_prepare_fault(call, word_stray, &reader->stray);
+}
+
+ow_status owk_queue_index_check(owk_call *call, const owk_indexing &request) {
+    if (owk_element_count(&request.index_geometry) == 0)
+        return OW_OK;
+    owk_loop loop;
+    owk_loop_over_index(&request, &loop);
+    return read_positions(call, request, loop, nullptr, nullptr);
+}
+
+int owk_widen_words(const owk_indexing &request, owk_loop *loop) {
+    *loop = request.loop;
+    const int size = owk_size_of(request.dtype);
+    if (!owk_has_adjacent_rows(&request))
+        return size;
+    const int64_t row_bytes = loop->shape[0] * size;
+    uint64_t bits = sizeof(owk_word16) | static_cast<uint64_t>(row_bytes | request.index.stride) |
+                    reinterpret_cast<uintptr_t>(request.items) |
+                    reinterpret_cast<uintptr_t>(request.table);
+    for (int d = 1; d < loop->ndim; d++)
+        bits |= static_cast<uint64_t>(loop->strides[d][OWK_ITEMS] | loop->strides[d][OWK_TABLE]);
+    const int word = static_cast<int>(owk_max(size, 1 << __builtin_ctzll(bits)));
+    loop->shape[0] = row_bytes / word;
+    loop->strides[0][OWK_ITEMS] = loop->strides[0][OWK_TABLE] = word;
+    return word;
+}
+
+ow_status owk_gather(owk_call *call, const owk_indexing *request) {
+    if (owk_moves_nothing(*request))
+        return owk_queue_index_check(call, *request);
+    owk_loop loop;
+    const int size = owk_widen_words(*request, &loop);
+    gather_job job = {request->items,
+                      request->table,
+                      owk_loop_count(&loop),
+                      {},
+                      owk_indexer_of<OWK_INDEXING_OPERANDS>(loop)};
+    OWK_TRY(owk_open_index(call, *request, &job.reader));
+    return owk_with_word(size, [&](auto word) {
+        return owk_launch_for_items(call->device, gather_kernel<decltype(word)>, job.count, job);
+    });
+}
+
+ow_status owk_add_positions(owk_call *call, const owk_indexing *request, const int64_t *start) {
+    return read_positions(call, *request, request->loop,
+                          reinterpret_cast<int64_t *>(request->items), start);
+}

@@ -1,0 +1,37 @@
+/* What the CUDA gathers and scatters share. */
+#pragma once
+
+#include "kernels/common/cuda/copy.cuh"
+#include "kernels/index/indexing.h"
+#include "runtime/cuda_fault.cuh"
+
+/* Reads an index whose extent is not 0. A stray entry is reported, and picks the first position. */
+struct owk_index_reader {
+    owk_index index;
+    owk_fault stray;
+
+    OWK_DEVICE int64_t position_at(int64_t offset) const {
+        const char *entry = index.data + offset;
+        const int64_t value = index.size == sizeof(int32_t)
+                                  ? static_cast<int32_t>(owk_load<uint32_t>(entry))
+                                  : static_cast<int64_t>(owk_load<uint64_t>(entry));
+        const int64_t position = value < 0 ? value + owk_wrap_of(index) : value;
+        if (owk_is_position(index, position))
+            return position;
+        stray.raise({static_cast<double>(index.name), value, index.extent});
+        return 0;
+    }
+};
+
+ow_status owk_open_index(owk_call *call, const owk_indexing &request, owk_index_reader *reader);
+
+/* With no items, or no positions, all that is left is to report the index's stray entries. */
+inline bool owk_moves_nothing(const owk_indexing &request) {
+    return owk_loop_count(&request.loop) == 0 || request.index.extent == 0;
+}
+
+ow_status owk_queue_index_check(owk_call *call, const owk_indexing &request);
+
+/* Recounts adjacent rows in the widest words that their length and addresses allow, and gives the
+ * size of the loop's items. */
+int owk_widen_words(const owk_indexing &request, owk_loop *loop);

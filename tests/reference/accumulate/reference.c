@@ -1,0 +1,159 @@
+/* Every element takes its items one at a time, with each step rounded as the rules say. So the
+ * order of the items shows in the bits, and no error is allowed but in a mean that overflows. */
+#include <math.h>
+#include <string.h>
+
+#include "accumulate_reference.h"
+#include "tests/reference/indexing.h"
+
+__extension__ typedef __int128 exact;
+
+typedef enum fold { SUM, PROD, MEAN, AMAX, AMIN, FOLD_COUNT } fold;
+
+typedef struct tally {
+    int64_t count;
+    exact integer;
+    number rounded, unrounded;
+} tally;
+
+static exact integer_step(fold how, exact so_far, exact item) {
+    switch (how) {
+    case PROD: return (exact)((uint64_t)so_far * (uint64_t)item);
+    case AMAX: return so_far > item ? so_far : item;
+    case AMIN: return so_far < item ? so_far : item;
+    default: return so_far + item;
+    }
+}
+
+static bool computes_in_float(ow_dtype dtype) {
+    return kind_of(dtype) == REAL && size_of(dtype) < 8;
+}
+
+static double extreme(fold how, double a, double b) {
+    if (isnan(a) || isnan(b))
+        return NAN;
+    const bool is_below = a < b || (a == b && signbit(a));
+    return is_below == (how == AMIN) ? a : b;
+}
+
+/* A double is wide enough that rounding its sum or product to a float rounds once. */
+static number float_step(fold how, ow_dtype dtype, number so_far, number item) {
+    const double a = (double)so_far.real, ai = (double)so_far.imaginary;
+    const double b = (double)item.real, bi = (double)item.imaginary;
+    if (kind_of(dtype) == COMPLEX)
+        return how == PROD ? (number){a * b - ai * bi, a * bi + ai * b} : (number){a + b, ai + bi};
+    const double next = how == PROD ? a * b : how >= AMAX ? extreme(how, a, b) : a + b;
+    return real_number(computes_in_float(dtype) ? (float)next : next);
+}
+
+static void take(tally *into, fold how, ow_dtype dtype, number item, bool is_self) {
+    const bool is_first = into->count == 0;
+    if (is_integer(dtype))
+        into->integer =
+            is_first ? (exact)item.real : integer_step(how, into->integer, (exact)item.real);
+    else if (is_self || (is_first && how >= AMAX))
+        into->rounded = item;
+    else
+        into->rounded =
+            float_step(how, dtype, is_first ? real_number(how == PROD) : into->rounded, item);
+    into->unrounded.real += item.real;
+    into->unrounded.imaginary += item.imaginary;
+    into->count++;
+}
+
+/* Each of n steps errs by at most n last places of the greatest float, and the sum is divided by n.
+ */
+static long double mean_of(long double rounded, long double unrounded, int64_t count,
+                           result *into) {
+    const bool is_float = computes_in_float(into->tensor->dtype);
+    if (isfinite(rounded))
+        return is_float ? (float)rounded / (float)count : (double)rounded / (double)count;
+    if (isfinite(unrounded)) {
+        const ow_dtype wide = is_float ? OW_FLOAT32 : OW_FLOAT64;
+        into->margin = fmax(into->margin, (double)(count * last_place(wide, greatest_of(wide))));
+        into->ulps = 1;
+    }
+    return unrounded / count;
+}
+
+static void finish(tally done, fold how, int64_t at, result *into) {
+    array *table = into->tensor;
+    if (is_integer(table->dtype)) {
+        if (how == MEAN)
+            done.integer = done.integer / done.count - (done.integer % done.count < 0);
+        set_integer(table, at, table->dtype == OW_BOOL ? done.integer != 0 : (int64_t)done.integer);
+    } else if (how == MEAN) {
+        set_number(
+            table, at,
+            (number){mean_of(done.rounded.real, done.unrounded.real, done.count, into),
+                     mean_of(done.rounded.imaginary, done.unrounded.imaginary, done.count, into)});
+    } else {
+        set_number(table, at, done.rounded);
+    }
+    const number written = number_at(table, at);
+    into->by_value |= isnan(written.real) || isnan(written.imaginary);
+}
+
+static void accumulate(result *into, const array *picks, const array *items, fold how,
+                       bool include_self) {
+    const array *table = into->tensor;
+    tally *tallies = allocate(table->count, sizeof *tallies);
+    for (int64_t at = 0; at < picks->count; at++) {
+        const int64_t place = integer_at(picks, at);
+        tally *own = &tallies[place];
+        if (own->count == 0 && include_self)
+            take(own, how, table->dtype, number_at(table, place), true);
+        take(own, how, table->dtype, number_at(items, at), false);
+    }
+    for (int64_t at = 0; at < table->count; at++)
+        if (tallies[at].count > 0)
+            finish(tallies[at], how, at, into);
+}
+
+ow_status scatter_reduce_reference(const scatter_reduce_args *args, result *results) {
+    static const char *const names[] = {"sum", "prod", "mean", "amax", "amin"};
+    fold how = SUM;
+    while (how < FOLD_COUNT && strcmp(args->reduce, names[how]) != 0)
+        how++;
+    const number_kind kind = kind_of(args->self->dtype);
+    results[0].tensor = copy_of(args->self);
+    if (how == FOLD_COUNT)
+        return OW_ERROR_ARGUMENT;
+    if ((kind == BOOLEAN && how == MEAN) || (kind == COMPLEX && how >= AMAX))
+        return OW_ERROR_TYPE;
+    array *picks;
+    const ow_status status = pick_elements(args->self, args->dim, args->index, args->src, &picks);
+    if (status == OW_OK)
+        accumulate(results, picks, corner_of(args->src, shape_of(picks)), how, args->include_self);
+    return status;
+}
+
+ow_status scatter_add_reference(const scatter_add_args *args, result *results) {
+    const scatter_reduce_args sum = {args->self, args->dim, args->index, args->src, "sum", true};
+    return scatter_reduce_reference(&sum, results);
+}
+
+ow_status index_put_reference(const index_put_args *args, result *results) {
+    results[0].tensor = copy_of(args->self);
+    if (args->values->dtype != args->self->dtype)
+        return OW_ERROR_TYPE;
+    array *picks;
+    const ow_status status = pick_advanced(args->self, args->indices, &picks);
+    if (status != OW_OK)
+        return status;
+    const array *items = broadcast(args->values, shape_of(picks));
+    if (!items)
+        return OW_ERROR_SHAPE;
+    if (args->accumulate)
+        accumulate(results, picks, items, SUM, true);
+    else
+        overwrite(results[0].tensor, picks, items);
+    return OW_OK;
+}
+
+ow_status index_put_in_place_reference(const index_put_in_place_args *args, result *results) {
+    const ow_status status = check_writable(args->self);
+    const index_put_args same = {args->self, args->indices, args->values, args->accumulate};
+    results[0].view_of = args->self;
+    return status == OW_OK ? index_put_reference(&same, results) : status;
+}
