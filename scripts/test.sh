@@ -26,7 +26,7 @@ step_races() {
     ! setarch -R true 2>/dev/null || run+=(setarch -R)
     "${run[@]}" python tests/shim/planted.py "$programs/planted-races" thread
     # Operators that launch the same kernels as one of these are left out.
-    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor)
+    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor bmm)
     {
         echo ./cuda-check-races data-errors selection sorting copies
         printf './opweave-check-races --cuda --light %s\n' "${operators[@]}"
@@ -42,6 +42,17 @@ step_sanitized() {
     OPWEAVE_CHECK_LIGHT=1 ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
         meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
+}
+
+# The products that a CBLAS takes over, in a build of nothing else.
+step_blas() {
+    need_apt libopenblas-dev
+    configure blas -Dtests=true -Dcriterion=disabled -Dwerror=true -Dcuda=disabled \
+        -Dblas=openblas -Disa=portable -Dops=mm,bmm,addmm,matmul,linear \
+        -Ddtypes=bfloat16,float32,float64,complex64,complex128
+    build blas tests/opweave-check
+    nm --dynamic "$builds/blas/libopweave.so" | grep ' cblas_sgemm' || die "it calls no CBLAS"
+    "$builds/blas/tests/opweave-check"
 }
 
 step_builds() {
@@ -68,4 +79,4 @@ step_neon() {
 }
 
 need_test_tools
-run_steps "generator native abi races builds package sanitized neon" "$@"
+run_steps "generator native abi races blas builds package sanitized neon" "$@"

@@ -29,7 +29,7 @@ void owk_finish_row(const owk_product *tile, int64_t row, owk_value *sums) {
             sums[i] = owk_multiply(alpha, sums[i]);
     if (tile->has_addend)
         add_addend(tile, row, sums);
-    const owk_run out = owk_row_of(tile->matrices[OWK_OUT], tile->dtype, row);
+    const owk_run out = owk_row_of(tile->matrices[OWK_OUT], tile->out_dtype, row);
     if (owk_run_is_array_of(out, OWK_COMPUTE))
         memcpy(out.data, sums, (size_t)columns * sizeof *sums);
     else
@@ -122,8 +122,9 @@ ow_status owk_multiply_all(owk_call *call, owk_products *products) {
     const owk_product *first = &products->first;
     const int64_t count = owk_loop_count(&products->batch);
     const int workers = workers_for(first, count);
+    const bool is_deep = owk_is_deep(first, count);
     const int64_t tiles =
-        workers == 1 ? 1 : owk_ceil_div((int64_t)workers * OWK_TILES_PER_WORKER, count);
+        workers == 1 || is_deep ? 1 : owk_ceil_div((int64_t)workers * OWK_TILES_PER_WORKER, count);
 
     tiling job = {.products = products};
     if (first->rows * first->columns <= TINY_VOLUME / owk_max(first->depth, 1)) {
@@ -139,6 +140,8 @@ ow_status owk_multiply_all(owk_call *call, owk_products *products) {
             return OW_OK;
         job.method = owk_plan_packed(first, tiles);
     }
+    if (is_deep)
+        return owk_multiply_in_slabs(call, products, job.method, workers);
     job.tiles_each = owk_ceil_div(first->rows, job.method.tile_rows) *
                      owk_ceil_div(first->columns, job.method.tile_columns);
     if (job.method.room_bytes && !(job.rooms = owk_scratch(call, workers * job.method.room_bytes)))

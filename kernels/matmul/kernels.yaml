@@ -2,7 +2,7 @@ specialised_on: compute
 uses: [common, cublas]
 sources:
   shared: [shapes.c, product.c, blas_form.c]
-  cpu: [kernels.c, cpu.c, packed.c, thin.c, cblas.c]
+  cpu: [kernels.c, cpu.c, packed.c, thin.c, slabs.c, cblas.c]
   cuda: [kernels.c, cuda.cu]
 kernels:
   mm:

@@ -76,7 +76,7 @@ bool owk_describe_products(const ow_tensor *result, const owk_factors *factors,
     const bool has_rows = left->ndim > 1, has_columns = factors->right->geometry.ndim > 1;
     const int batch_ndim = out->ndim - has_rows - has_columns;
     owk_product *first = &products->first;
-    first->dtype = result->dtype;
+    first->dtype = first->out_dtype = result->dtype;
     first->rows = has_rows ? out->shape[batch_ndim] : 1;
     first->columns = has_columns ? out->shape[out->ndim - 1] : 1;
     first->depth = left->shape[left->ndim - 1];

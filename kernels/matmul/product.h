@@ -10,7 +10,7 @@ enum { OWK_OUT, OWK_LEFT, OWK_RIGHT, OWK_ADDEND };
 
 /* out = alpha * left * right + beta * addend. Left is rows x depth, and right depth x columns. */
 typedef struct owk_product {
-    ow_dtype dtype;
+    ow_dtype dtype, out_dtype;    /* the same, except where `out` is to hold partial sums */
     int64_t rows, columns, depth; /* only the depth may be 0 */
     owk_plane matrices[OWK_MAX_OPERANDS];
     bool has_addend, is_scaled; /* without the second, alpha and beta are 1 */

@@ -109,13 +109,15 @@ typedef struct sheet {
     bool has_columns_as_lines, is_direct;
 } sheet;
 
-/* Zeros stand in for the lines past the last. */
+/* Past the last line, a row is zeros, and a column, whose sum is dropped, is the first again. */
 static lines read_lines(const sheet *right, ow_dtype dtype, int64_t first, thin_room *room) {
     lines read = {.length = right->length,
                   .ahead = right->is_direct ? LINES * right->matrix.row_stride : 0};
     for (int line = 0; line < LINES; line++) {
         read.at[line] = (char *)room->widened[line];
-        if (first + line >= right->count)
+        if (first + line >= right->count && right->has_columns_as_lines)
+            read.at[line] = read.at[0];
+        else if (first + line >= right->count)
             memset(room->widened[line], 0, (size_t)right->length * OWK_WIDTH);
         else if (right->is_direct)
             read.at[line] = owk_entry(right->matrix, first + line, 0);
@@ -126,27 +128,36 @@ static lines read_lines(const sheet *right, ow_dtype dtype, int64_t first, thin_
     return read;
 }
 
-OWK_INLINE void sum_sheet(const owk_product *tile, const sheet *right, thin_room *room,
-                          const ow_dtype read_as) {
+OWK_INLINE void sum_sheet(const owk_product *tile, const owk_value *const *left, const sheet *right,
+                          thin_room *room, const ow_dtype read_as) {
     for (int64_t first = 0; first < right->count; first += LINES) {
         const lines from = read_lines(right, tile->dtype, first, room);
         for (int64_t row = 0; row < tile->rows; row++) {
             if (right->has_columns_as_lines)
-                dot_lines(room->sums[row] + first, room->left[row], from, read_as);
+                dot_lines(room->sums[row] + first, left[row], from, read_as);
             else
-                add_lines(room->sums[row], room->left[row] + first, from, read_as);
+                add_lines(room->sums[row], left[row] + first, from, read_as);
         }
     }
+}
+
+/* With a zero for each row of zeros that read_lines adds. */
+static const owk_value *read_padded(owk_value *room, owk_run from, int64_t count) {
+    owk_widen(room, OWK_COMPUTE, from, count);
+    for (int64_t i = count; i % LINES != 0; i++)
+        room[i] = owk_value_of(0);
+    return room;
 }
 
 /* Sets the room's sums to the products of `depth` depths, from `k` on. */
 static void sum_piece(const owk_product *tile, bool by_columns, int64_t k, int64_t depth,
                       thin_room *room) {
-    const owk_plane left = owk_corner(tile->matrices[OWK_LEFT], 0, k);
+    const owk_value *left[OWK_FEW_ROWS];
     for (int64_t row = 0; row < tile->rows; row++) {
-        owk_widen(room->left[row], OWK_COMPUTE, owk_row_of(left, tile->dtype, row), depth);
-        for (int64_t i = depth; i % LINES != 0; i++)
-            room->left[row][i] = owk_value_of(0);
+        const owk_run run =
+            owk_row_of(owk_corner(tile->matrices[OWK_LEFT], 0, k), tile->dtype, row);
+        left[row] = by_columns ? owk_read_block(room->left[row], OWK_COMPUTE, run, depth)
+                               : read_padded(room->left[row], run, depth);
         memset(room->sums[row], 0, (size_t)tile->columns * OWK_WIDTH);
     }
     const owk_plane matrix = owk_corner(tile->matrices[OWK_RIGHT], k, 0);
@@ -155,11 +166,11 @@ static void sum_piece(const owk_product *tile, bool by_columns, int64_t k, int64
     right.is_direct =
         is_read_directly(tile->dtype) && right.matrix.column_stride == owk_size_of(tile->dtype);
     if (right.is_direct && is_read_directly(OW_BFLOAT16) && tile->dtype == OW_BFLOAT16)
-        sum_sheet(tile, &right, room, OW_BFLOAT16);
+        sum_sheet(tile, left, &right, room, OW_BFLOAT16);
     else if (right.is_direct && is_read_directly(OW_FLOAT16) && tile->dtype == OW_FLOAT16)
-        sum_sheet(tile, &right, room, OW_FLOAT16);
+        sum_sheet(tile, left, &right, room, OW_FLOAT16);
     else
-        sum_sheet(tile, &right, room, OWK_COMPUTE);
+        sum_sheet(tile, left, &right, room, OWK_COMPUTE);
 }
 
 static void multiply_thin(const owk_product *tile, bool by_columns, thin_room *room) {
@@ -189,8 +200,9 @@ static void multiply_by_columns(const owk_product *tile, char *room) {
 
 /* Cutting across rows shortens every run of memory, so that is done no more than it must be. */
 owk_method owk_plan_thin(const owk_product *product, int64_t tiles) {
-    const bool by_rows =
-        owk_is_row_major(product->matrices[OWK_RIGHT], product->depth, product->columns);
+    const bool has_short_rows = product->columns < STEP && product->depth >= 4 * (int64_t)STEP;
+    const bool by_rows = !has_short_rows && owk_is_row_major(product->matrices[OWK_RIGHT],
+                                                             product->depth, product->columns);
     const int64_t least = by_rows ? owk_ceil_div(tiles, OWK_TILES_PER_WORKER) : tiles;
     const int64_t across = owk_round_up(owk_ceil_div(product->columns, PIECE), least);
     return (owk_method){by_rows ? multiply_by_rows : multiply_by_columns, product->rows,

@@ -64,12 +64,13 @@ static void try_mm_of(ow_dtype dtype, sizes s, layout_kind left, layout_kind rig
 /* Each passes one of the kernels' blocks, for every compute type. */
 static void each_regime(ow_dtype dtype) {
     static const sizes regimes[] = {
-        {7, 19, 530}, /* packed: the depth */
-        {8, 270, 9},  /* the columns */
-        {53, 17, 11}, /* a band of rows */
-        {2, 5, 2100}, /* thin: the depth */
-        {3, 2100, 5}, /* the columns */
-        {1, 1, 4200}, /* one dot product */
+        {7, 19, 530},  /* packed: the depth */
+        {8, 270, 9},   /* the columns */
+        {53, 17, 11},  /* a band of rows */
+        {2, 5, 2100},  /* thin: the depth */
+        {2, 20, 2100}, /* the same, in rows long enough for vectors */
+        {3, 2100, 5},  /* the columns */
+        {1, 1, 4200},  /* one dot product */
     };
     for (int64_t i = 0; i < COUNT_OF(regimes) && rounds(1); i++) {
         const bool is_left_turned = one_in(2);
@@ -81,7 +82,7 @@ static void each_regime(ow_dtype dtype) {
 /* The division into tiles is the same for all dtypes of a compute type, and costly to check. */
 static bool is_divided_among_threads(ow_dtype dtype) {
     return checked_device().type == OW_DEVICE_CPU && rounds(1) &&
-           (size_of(dtype) >= 4 || dtype == OW_BFLOAT16);
+           (size_of(dtype) >= 4 || dtype == OW_BFLOAT16 || dtype == OW_BOOL);
 }
 
 void mm_samples(ow_dtype dtype) {
@@ -116,6 +117,8 @@ void bmm_samples(ow_dtype dtype) {
         try_batch(dtype, any_size(3), any_sizes());
     if (is_divided_among_threads(dtype))
         try_batch(dtype, one_in(2) ? 3 : 5, (sizes){48, 50, 60});
+    if (is_divided_among_threads(dtype)) /* slabs of the depth */
+        try_batch(dtype, 2, (sizes){1, 2, 25000});
     if (dtype == OW_INT32 && rounds(1)) /* more than a grid's blocks, under the shim */
         try_batch(dtype, 150, (sizes){2, 3, 2});
     try_bmm(new_array(dtype, OW_INTS(1, 2, 2)), new_array(dtype, OW_INTS(2, 2, 2)));
@@ -147,6 +150,8 @@ static void try_addend(ow_dtype dtype, array *self) {
 void addmm_samples(ow_dtype dtype) {
     const ow_scalar one = ow_int(1), zero = ow_int(0);
     try_addmm_of(dtype, (sizes){2, 300, 3}, WHOLE, one, one);
+    if (is_divided_among_threads(dtype)) /* slabs of the depth */
+        try_addmm_of(dtype, (sizes){5, 6, 16500}, WHOLE, ow_int(2), ow_int(3));
     for (int i = 0; i < rounds(30); i++)
         try_addmm_of(dtype, any_sizes(), any_data_kind(), any_scale(dtype), any_scale(dtype));
     try_addmm_of(dtype, (sizes){9, 9, 9}, SPECIALS, zero, one);
