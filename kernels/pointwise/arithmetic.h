@@ -5,7 +5,11 @@
 
 #ifdef OWK_COMPUTES_COMPLEX
 OWK_INLINE owk_value neg_of(owk_value x) { return owk_complex_of(-x.real, -x.imaginary); }
-OWK_INLINE owk_value abs_of(owk_value x) { return owk_complex_of(hypot(x.real, x.imaginary), 0); }
+
+/* An infinite part outweighs a signalling NaN too, which C libraries differ on. */
+OWK_INLINE owk_value abs_of(owk_value x) {
+    return owk_complex_of(owk_is_infinite(x) ? HUGE_VAL : hypot(x.real, x.imaginary), 0);
+}
 
 /* A real alpha scales each part alone, so that an infinity in one does not make the other NaN. */
 OWK_INLINE owk_value scaled(owk_value x, owk_value alpha) {

@@ -72,6 +72,8 @@ OWK_INLINE owk_value half_power(owk_value x) {
 
 /* The commonest powers need no logarithm. */
 OWK_INLINE owk_value pow_of(owk_value x, owk_value y) {
+    if (y == 0 || x == 1) /* even with a signalling NaN, which C libraries differ on */
+        return 1;
     if (y == 2 || y == 3)
         return y == 2 ? x * x : x * x * x;
     if (2 * y == 1 || 2 * y == -1)

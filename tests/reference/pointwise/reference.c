@@ -167,7 +167,10 @@ static wide_integer pow_integers(const point *at) {
 static wide_complex pow_complex(const point *at) {
     if (at->z[1] == 0)
         return 1;
-    return at->z[0] == 0 && at->x[1] > 0 ? 0 : cpowl(at->z[0], at->z[1]);
+    if (at->z[0] == 0 && at->x[1] > 0)
+        return 0;
+    const wide_complex logarithm = clogl(at->z[0]);
+    return cexpl(cimagl(at->z[1]) == 0 ? logarithm * at->x[1] : logarithm * at->z[1]);
 }
 
 static ow_status check_exponent(const pointwise_args *args, ow_dtype cell) {
