@@ -95,7 +95,7 @@ def error_at(fit: Fit, coefficients: Sequence[float], v: float) -> float:
 
 
 def drop_least(peaks: list[tuple[float, float]], may_drop_two: bool) -> None:
-    """Drops one peak at an end, or two neighbours, so that the signs of the rest still alternate."""
+    """Drops one peak at an end, or two neighbours, so that the rest still alternate in sign."""
     least = peaks.index(min(peaks))
     if may_drop_two and 0 < least < len(peaks) - 1:
         first = least - 1 if peaks[least - 1] < peaks[least + 1] else least

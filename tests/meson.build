@@ -75,6 +75,7 @@ else
   endforeach
 endif
 
+subdir('accuracy')
 subdir('vec')
 subdir('cuda')
 subdir('shim')

@@ -34,17 +34,18 @@ OWK_INLINE float owk_sigmoid_f32(float x) {
     return (x < 0 ? decay : 1) / (1 + decay);
 }
 
-/* x sigmoid(gate), for a gate that has the sign of x and is no smaller. The product is taken before
- * the scaling, as e^gate is subnormal sooner than the result. */
-OWK_INLINE float owk_gated_f32(float x, float gate) {
-    const owk_exp_parts parts = owk_exp_split(-fabsf(gate));
-    const float fraction = owk_exp_fraction(parts);
-    const float numerator = gate < 0 ? owk_exp_scale(x * fraction, parts) : x;
-    const float result = numerator / (1 + owk_exp_scale(fraction, parts));
-    return gate < -110 ? -0.0F : gate > 20 ? x : result;
+/* x sigmoid(gate), given the parts of e^-|gate| for a gate that has the sign of x. The product is
+ * taken before the scaling, as the exponential is subnormal sooner than the result. */
+OWK_INLINE float owk_gated_f32(float x, owk_exp_parts decay) {
+    const float fraction = owk_exp_fraction(decay);
+    const float numerator = x < 0 ? owk_exp_scale(x * fraction, decay) : x;
+    return numerator / (1 + owk_exp_scale(fraction, decay));
 }
 
-OWK_INLINE float owk_silu_f32(float x) { return owk_gated_f32(x, x); }
+OWK_INLINE float owk_silu_f32(float x) {
+    const float result = owk_gated_f32(x, owk_exp_split(-fabsf(x)));
+    return x < -110 ? -0.0F : x > 20 ? x : result;
+}
 
 /* x Phi(x), which is max(x, 0) less the tail |x| Phi(-|x|). The tail is e^(-x^2 / 2) times a factor
  * that is smooth in |x| / (|x| + 3). */
@@ -59,12 +60,75 @@ OWK_INLINE float owk_gelu_f32(float x) {
     return (x < 0 ? -0.0F : x) - (a > 14.5F ? 0 : tail);
 }
 
-/* gelu's approximation (1 + tanh(u)) x / 2 is x sigmoid(2 u), which does not cancel. These are the
- * coefficients of x and x^3 in 2 u. */
-#define OWK_GELU_LINEAR (M_2_SQRTPI * M_SQRT2)
-#define OWK_GELU_CUBIC (0.044715 * OWK_GELU_LINEAR)
+/* gelu's approximation (1 + tanh(u)) x / 2 is x sigmoid(2 u), which does not cancel. In 2 u, x has
+ * the coefficient sqrt(8 / pi), whose first part here is short, and x^3 has 0.044715 times that. */
+#define OWK_GELU_LINEAR 0x1.9884p+0
+#define OWK_GELU_LINEAR_LOW (0x1.4cf50d942343fp-18)
+#define OWK_GELU_CUBIC 0x1.2444f2a4d8b4bp-4
+#define OWK_GELU_CUBIC_LOW (-0x1.6c843a29d1c70p-61)
 
+/* The exponential magnifies an error in 2 u, so `lost` keeps what rounding takes from 2 u / x. */
 OWK_INLINE float owk_gelu_tanh_f32(float x) {
-    const float slope = owk_multiply_add_f32(x * x, (float)OWK_GELU_CUBIC, (float)OWK_GELU_LINEAR);
-    return owk_gated_f32(x, x * slope);
+    const float linear = (float)OWK_GELU_LINEAR, cubic = (float)OWK_GELU_CUBIC;
+    const float square = x * x, slope = owk_multiply_add_f32(square, cubic, linear);
+    float lost = owk_exact_multiply_add_f32(square, cubic, linear - slope);
+    lost = owk_multiply_add_f32(owk_exact_multiply_add_f32(x, x, -square), cubic, lost);
+    lost +=
+        owk_multiply_add_f32(square, (float)(OWK_GELU_CUBIC - cubic), (float)OWK_GELU_LINEAR_LOW);
+
+    owk_exp_parts decay = owk_exp_split_product(-fabsf(x), slope);
+    decay.r = owk_multiply_add_f32(-fabsf(x), lost, decay.r);
+    const float result = owk_gated_f32(x, decay);
+    return x < -11 ? -0.0F : x > 6 ? x : result;
+}
+
+OWK_INLINE double owk_sigmoid_f64(double x) {
+    const double decay = exp(-fabs(x));
+    return (x < 0 ? decay : 1) / (1 + decay);
+}
+
+/* factor * e^x, where e^x alone may be subnormal. */
+OWK_INLINE double owk_times_small_exp(double factor, double x) {
+    const double root = exp(x / 2);
+    return factor * root * root;
+}
+
+OWK_INLINE double owk_silu_f64(double x) {
+    if (x < -700)
+        return x < -760 ? -0.0 : owk_times_small_exp(x, x);
+    return x / (1 + exp(-x));
+}
+
+/* x erfc(z) / 2 at z = -x / sqrt(2). In the tail, an error d in z costs a factor of 1 - 2 z d. */
+OWK_INLINE double owk_gelu_f64(double x) {
+    if (x < -39)
+        return -0.0;
+    if (x < -37) { /* erfc is subnormal sooner than the result, so take its asymptotic series */
+        const double square = x * x;
+        double series = 1;
+        for (int odd = 13; odd > 0; odd -= 2)
+            series = 1 - odd * series / square;
+        series -= series * fma(x, x, -square) / 2;
+        return owk_times_small_exp(series * (-M_2_SQRTPI * M_SQRT1_2 / 2), -square / 2);
+    }
+    const double root_of_half_low = -0x1.bdd3413b26456p-55, z = -x * M_SQRT1_2;
+    const double result = x / 2 * erfc(z);
+    if (!(x < 0))
+        return result;
+    const double lost = fma(-x, M_SQRT1_2, -z) - x * root_of_half_low;
+    return fma(result, -2 * z * lost, result);
+}
+
+OWK_INLINE double owk_gelu_tanh_f64(double x) {
+    if (fabs(x) > 22)
+        return x < 0 ? -0.0 : x;
+    const double square = x * x, slope = fma(square, OWK_GELU_CUBIC, OWK_GELU_LINEAR);
+    const double lost = fma(square, OWK_GELU_CUBIC, OWK_GELU_LINEAR - slope) +
+                        fma(x, x, -square) * OWK_GELU_CUBIC + square * OWK_GELU_CUBIC_LOW +
+                        OWK_GELU_LINEAR_LOW;
+    const double gate = fma(x, slope, x * lost), gate_lost = fma(x, slope, -gate) + x * lost;
+    if (gate < -700)
+        return owk_times_small_exp(fma(x, gate_lost, x), gate);
+    const double power = exp(-gate);
+    return x / (1 + fma(power, -gate_lost, power));
 }

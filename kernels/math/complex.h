@@ -23,7 +23,10 @@ OWK_INLINE double owk_complex_larger_part(owk_complex z) {
     return fabs(z.real) > fabs(z.imaginary) ? fabs(z.real) : fabs(z.imaginary);
 }
 
-OWK_INLINE double owk_complex_abs(owk_complex z) { return hypot(z.real, z.imaginary); }
+/* hypot alone would let a signalling NaN hide an infinity. */
+OWK_INLINE double owk_complex_abs(owk_complex z) {
+    return owk_complex_is_infinite(z) ? HUGE_VAL : hypot(z.real, z.imaginary);
+}
 
 /* A power of four that moves z clear of overflow and of the subnormals. */
 OWK_INLINE double owk_complex_safe_scale(owk_complex z) {
@@ -111,6 +114,25 @@ OWK_INLINE owk_complex owk_complex_expm1(owk_complex z) {
         return owk_complex_of(power.real - 1, power.imaginary);
     const double half_sine = sin(y / 2); /* cos(y) - 1 would cancel */
     return owk_complex_of(expm1(x) * cos(y) - 2 * half_sine * half_sine, power.imaginary);
+}
+
+OWK_INLINE owk_complex owk_complex_sigmoid(owk_complex z) {
+    const bool is_left = z.real < 0;
+    const owk_complex inward = is_left ? z : owk_complex_scale(z, -1);
+    const owk_complex decay = owk_complex_exp(inward);
+    owk_complex divisor = owk_complex_of(1 + decay.real, decay.imaginary);
+    if (decay.real < -0.5) { /* near a pole, where that sum cancels */
+        const double half_cosine = cos(z.imaginary / 2);
+        divisor.real = expm1(inward.real) * cos(z.imaginary) + 2 * half_cosine * half_cosine;
+    }
+    return owk_complex_divide(is_left ? decay : owk_complex_of(1, 0), divisor);
+}
+
+OWK_INLINE owk_complex owk_complex_silu(owk_complex z) {
+    if (z.real < -700) /* the sigmoid is e^z, which is subnormal sooner than the result */
+        return owk_complex_multiply(owk_complex_scale(z, exp(z.real / 2)),
+                                    owk_complex_exp(owk_complex_of(z.real / 2, z.imaginary)));
+    return owk_complex_multiply(z, owk_complex_sigmoid(z));
 }
 
 /* log |z| */

@@ -20,11 +20,12 @@ static bool is_within(long double actual, long double expected, long double tole
     return fabsl(actual - expected) <= tolerance;
 }
 
-/* Both parts of a complex number are measured in the last place of the greater. */
+/* Both parts of a complex number are measured in the last place of the greater finite one. */
 static long double tolerance_at(const result *expected, number value) {
     const ow_dtype dtype = expected->tensor->dtype;
-    const long double size = fmaxl(fabsl(value.real), fabsl(value.imaginary));
-    if (is_integer(dtype) || !isfinite(size))
+    const long double size = fmaxl(isfinite(value.real) ? fabsl(value.real) : 0,
+                                   isfinite(value.imaginary) ? fabsl(value.imaginary) : 0);
+    if (is_integer(dtype))
         return 0;
     const ow_dtype part = kind_of(dtype) == COMPLEX ? format_of(dtype)->part : dtype;
     return expected->margin + expected->ulps * last_place(part, size);

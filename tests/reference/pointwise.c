@@ -217,9 +217,18 @@ static ow_status fill_output(const mapping *m) {
     return OW_OK;
 }
 
+/* Which library ran is not known here; under the shim it is libm. The reference is rounded too. */
+static double real_ulps(const pointwise_reference *reference, ow_dtype compute) {
+    const error_bounds in = compute == OW_FLOAT64 ? reference->in_float64 : reference->in_float32;
+    if (in.libm == 0)
+        return reference->ulps;
+    return fmax(in.libm, checked_device().type == OW_DEVICE_CPU ? in.sleef : in.cuda) + 0.5;
+}
+
 static void allow_error(const mapping *m, result *expected) {
     const pointwise_reference *reference = m->function->reference;
-    const double ulps = kind_of(m->common) == COMPLEX ? reference->complex_ulps : reference->ulps;
+    const double ulps =
+        kind_of(m->common) == COMPLEX ? reference->complex_ulps : real_ulps(reference, m->compute);
     const ow_dtype dtype = m->output->dtype;
     const bool is_narrower =
         dtype != m->compute && !(dtype == OW_FLOAT64 && m->compute == OW_COMPLEX128);

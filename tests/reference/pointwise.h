@@ -31,6 +31,11 @@ typedef struct pointwise_args {
     const char *word;
 } pointwise_args;
 
+/* In last places from the exact value, by what computes the function. */
+typedef struct error_bounds {
+    double sleef, libm, cuda;
+} error_bounds;
+
 typedef struct pointwise_reference {
     /* One of these three serves floats, and integers too where there is no `integer`. */
     long double (*unary)(long double);
@@ -47,6 +52,7 @@ typedef struct pointwise_reference {
      * is the reference's, rounded to the compute type and then to its dtype. A narrower dtype is
      * allowed one last place where the compute type is allowed any. */
     double ulps, complex_ulps, margin;
+    error_bounds in_float32, in_float64; /* in place of `ulps`, where the libraries differ */
 
     /* Samples hold no huge, tiny or special values: in any float cell, or in the complex ones. */
     bool is_moderate, is_complex_moderate;

@@ -1,0 +1,88 @@
+/* Maps SLEEF's vector functions over arrays of the compute type. It defines OWK_USES_SLEEF where
+ * the build has them for this target. */
+#pragma once
+
+#include "kernels/common/compute.h"
+
+#if defined(OWK_HAS_SLEEF) && defined(OWK_COMPUTES_FLOAT) &&                                       \
+    (defined(OWK_FOR_AVX2) || defined(OWK_FOR_NEON))
+#define OWK_USES_SLEEF
+
+#include <math.h>
+#include <sleef.h>
+
+#include "kernels/vec/bytes.h"
+
+/* Only in the `finz` functions is a lane's result independent of the other lanes. */
+#if defined(OWK_FOR_AVX2) && OWK_WIDTH == 4
+#define OWK_SLEEF(name) Sleef_finz_##name##f8_u10avx2
+typedef __m256 sleef_vector;
+#elif defined(OWK_FOR_AVX2)
+#define OWK_SLEEF(name) Sleef_finz_##name##d4_u10avx2
+typedef __m256d sleef_vector;
+#elif OWK_WIDTH == 4
+#define OWK_SLEEF(name) Sleef_finz_##name##f4_u10advsimd
+typedef float32x4_t sleef_vector;
+#else
+#define OWK_SLEEF(name) Sleef_finz_##name##d2_u10advsimd
+typedef float64x2_t sleef_vector;
+#endif
+
+enum { SLEEF_LANES = sizeof(sleef_vector) / sizeof(owk_value) };
+
+/* The last few elements take a padded vector, so that they are rounded as the others are. */
+OWK_INLINE sleef_vector sleef_load(const owk_value *from, int64_t left) {
+    sleef_vector lanes = {0};
+    if (left >= SLEEF_LANES)
+        memcpy(&lanes, from, sizeof lanes);
+    else
+        memcpy(&lanes, from, (size_t)left * sizeof *from);
+    return lanes;
+}
+
+OWK_INLINE void sleef_store(owk_value *to, int64_t left, sleef_vector lanes) {
+    if (left >= SLEEF_LANES)
+        memcpy(to, &lanes, sizeof lanes);
+    else
+        memcpy(to, &lanes, (size_t)left * sizeof *to);
+}
+
+/* Some of SLEEF's functions lose the least subnormals, and some overflow too soon. So a magnitude
+ * below `linear` is its own result, and one above `reach` goes to libm's function `beyond`. */
+static inline void sleef_map(sleef_vector (*function)(sleef_vector), double (*beyond)(double),
+                             owk_value linear, owk_value reach, owk_value *results,
+                             const owk_value *x, int64_t count) {
+    const sleef_vector sign = -(sleef_vector){0};
+    for (int64_t at = 0; at < count; at += SLEEF_LANES) {
+        const sleef_vector arguments = sleef_load(x + at, count - at);
+        const sleef_vector sizes = (sleef_vector)((vec_u8)arguments & ~(vec_u8)sign);
+        sleef_store(results + at, count - at,
+                    (sleef_vector)vec_pick((vec_u8)(sizes < linear), (vec_u8)arguments,
+                                           (vec_u8)function(arguments)));
+        if (!vec_mask_bits((vec_u8)(sizes > reach), OWK_WIDTH))
+            continue;
+        for (int lane = 0; lane < SLEEF_LANES; lane++)
+            if (sizes[lane] > reach)
+                results[at + lane] = (owk_value)beyond(arguments[lane]);
+    }
+}
+
+#define SLEEF_MAP(name, ...) sleef_map(OWK_SLEEF(name), name, __VA_ARGS__)
+
+static inline void sleef_map_pairs(sleef_vector (*function)(sleef_vector, sleef_vector),
+                                   owk_value *results, const owk_value *x, const owk_value *y,
+                                   int64_t count) {
+    for (int64_t at = 0; at < count; at += SLEEF_LANES)
+        sleef_store(results + at, count - at,
+                    function(sleef_load(x + at, count - at), sleef_load(y + at, count - at)));
+}
+
+/* Below these, a term in x^2 or in x^3 is lost beside x. */
+#define SQUARE_IS_LOST ((owk_value)(OWK_WIDTH == 4 ? 0x1p-25 : 0x1p-54))
+#define CUBE_IS_LOST ((owk_value)(OWK_WIDTH == 4 ? 0x1p-13 : 0x1p-27))
+
+/* Up to these, SLEEF's e^x, x^2 and 1 + x do not overflow. */
+#define EXP_FITS ((owk_value)(OWK_WIDTH == 4 ? 88 : 709))
+#define SQUARE_FITS ((owk_value)(OWK_WIDTH == 4 ? 1e19 : 1e154))
+#define SUM_FITS ((owk_value)(OWK_WIDTH == 4 ? 1e38 : 1e307))
+#endif
