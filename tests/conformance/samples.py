@@ -15,6 +15,7 @@ import torch
 from opweave_gen import dtypes
 from opweave_gen.schema_parser import parse_schema
 from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal.opinfo import core as opinfo
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
@@ -110,8 +111,25 @@ def _record(name, entry, samples):
     return recorder.calls
 
 
+def _pointwise_samples(entry, dtype, arity):
+    """The reference inputs that try values. The rest try layouts, on up to a million elements."""
+    kinds = ["small"] if dtype != torch.bool else []
+    if dtype.itemsize > 1 and (arity == "binary" or entry.handles_large_floats):
+        kinds.append("large")
+    takes_extremes = arity == "binary" or entry.handles_complex_extremal_values
+    if dtype.is_floating_point or (dtype.is_complex and takes_extremes):
+        kinds.append("extremal")
+    yield from entry.sample_inputs("cpu", dtype)
+    for kind in kinds:
+        generate = getattr(opinfo, f"generate_elementwise_{arity}_{kind}_value_tensors")
+        yield from generate(entry, device="cpu", dtype=dtype, requires_grad=False)
+
+
 def _samples(entry, dtype):
     torch.manual_seed(0)
+    if isinstance(entry, opinfo.UnaryUfuncInfo | opinfo.BinaryUfuncInfo):
+        arity = "unary" if isinstance(entry, opinfo.UnaryUfuncInfo) else "binary"
+        return list(_pointwise_samples(entry, dtype, arity))
     if entry.reference_inputs_func:  # these begin with the sample inputs
         return list(entry.reference_inputs("cpu", dtype))
     return list(entry.sample_inputs("cpu", dtype))
