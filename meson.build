@@ -118,6 +118,7 @@ import('pkgconfig').generate(
   opweave,
   name: 'Opweave',
   filebase: 'opweave',
+  libraries_private: system_deps,
   description: 'Tensor operators with PyTorch\'s names and results',
 )
 subdir('cmake')

@@ -6,6 +6,9 @@ foreach isa, args : isa_args
     c_args: [args, '-DOWK_FOR_' + isa.to_upper(), '-DISA="@0@"'.format(isa)],
     include_directories: internal_include,
     link_with: opweave,
+    build_by_default: is_whole,
   )
-  test(isa, vec_check, env: {'OPWEAVE_ISA': isa}, suite: 'vec')
+  if is_whole
+    test(isa, vec_check, env: {'OPWEAVE_ISA': isa}, suite: 'vec')
+  endif
 endforeach

@@ -23,7 +23,9 @@ foreach name, libraries : {'with-cublas': [cublas_dep], 'without-cublas': []}
     link_with: shim_library,
     dependencies: libraries,
     cpp_args: shim_args,
-    kwargs: shim_options,
+    kwargs: shim_options + {'build_by_default': is_whole},
   )
-  test('products ' + name, program, suite: 'shim')
+  if is_whole
+    test('products ' + name, program, suite: 'shim')
+  endif
 endforeach
