@@ -67,6 +67,9 @@ OWK_INLINE void copy_row(char *to, int64_t to_step, const char *from, int64_t fr
         memcpy(repeated.bytes, from, (size_t)size);
         for (int64_t i = 0; i < count; i++)
             memcpy(to + i * size, repeated.bytes, (size_t)size);
+    } else if (to_step == size && from_step == -size) {
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * size, from - i * size, (size_t)size);
     } else {
 #pragma GCC unroll 4
         for (int64_t i = 0; i < count; i++)
@@ -81,7 +84,7 @@ static owk_plane turned(owk_plane plane) {
 OWK_INLINE void copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
                            const int size) {
     /* The inner loop runs along the rows, which must not be too short to pay for it. */
-    if (columns * size < 16 && rows > columns) {
+    if ((columns * size < 16 || columns == 1) && rows > columns) {
         const int64_t longer = rows;
         to = turned(to);
         from = turned(from);

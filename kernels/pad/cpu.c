@@ -1,13 +1,16 @@
 /* Padding on the CPU writes the output once, in blocks of its innermost axes.
  *
- * Where rows are long, a block is one row: its edges element by element, and its middle by memcpy.
+ * Where rows are long, a block is one row: its edges element by element, and its middle as a run.
  * Where they are short that would be all overhead, so a block is as many axes as fit in a table of
  * the offset that each element reads. */
 #include "kernels/pad/pad.h"
+#include "kernels/vec/stream.h"
 
 enum {
     SHORT_ROW = 24,
     TABLE_LENGTH = 2048,
+    LONGEST_INLINE_BYTES = 2048,
+    BYTES_AHEAD = 2048,
     NO_SOURCE = INT32_MIN,
 };
 
@@ -56,6 +59,19 @@ static void pad_row(const owk_padding *padding, char *to, const char *from, int6
     pad_edge(padding, axis, to, from, right, end);
 }
 
+/* On a row of a few lines, memcpy's call and its choice of method would be much of the time. */
+OWK_INLINE void copy_middle(char *to, const char *from, int64_t bytes) {
+    if (bytes < VEC_BYTES || bytes > LONGEST_INLINE_BYTES) {
+        memcpy(to, from, (size_t)bytes);
+        return;
+    }
+    owk_prefetch(from, BYTES_AHEAD, bytes);
+    for (int64_t next = 0; next < bytes; next += VEC_BYTES) {
+        const int64_t at = owk_min(next, bytes - VEC_BYTES);
+        vec_store_bytes(to + at, vec_load_bytes(from + at));
+    }
+}
+
 static void pad_plain_rows(const pad_job *job, char *to, const char *from, int64_t count) {
     const owk_pad_axis *axes = job->padding.axes;
     const int64_t before = axes[0].before, length = axes[0].length, edges = axes[0].size - length;
@@ -65,10 +81,12 @@ static void pad_plain_rows(const pad_job *job, char *to, const char *from, int64
     for (int64_t row = 0; row < count; row++) {
         char *to_row = to + row * to_stride;
         const char *from_row = from + row * from_stride;
-        memcpy(to_row + before * OWK_WIDTH, from_row, (size_t)length * OWK_WIDTH);
-        for (int64_t edge = 0; edge < edges; edge++)
-            put(to_row + (edge < before ? edge : edge + length) * OWK_WIDTH,
-                job->has_fills ? fill : from_row + job->table[edge]);
+        const char *edge_source = job->has_fills ? fill : from_row;
+        for (int64_t edge = 0; edge < before; edge++)
+            put(to_row + edge * OWK_WIDTH, edge_source + job->table[edge]);
+        copy_middle(to_row + before * OWK_WIDTH, from_row, length * OWK_WIDTH);
+        for (int64_t edge = before; edge < edges; edge++)
+            put(to_row + (edge + length) * OWK_WIDTH, edge_source + job->table[edge]);
     }
 }
 
@@ -200,7 +218,8 @@ static void make_edge_table(pad_job *job) {
     job->has_fills = job->padding.mode == OWK_PAD_CONSTANT;
     for (int64_t edge = 0; job->has_plain_rows && edge < edges; edge++) {
         const int64_t at = edge < axis->before ? edge : edge + axis->length;
-        job->table[edge] = (int32_t)(owk_pad_source(job->padding.mode, axis, at) * OWK_WIDTH);
+        const int64_t source = job->has_fills ? 0 : owk_pad_source(job->padding.mode, axis, at);
+        job->table[edge] = (int32_t)(source * OWK_WIDTH);
     }
 }
 

@@ -1,5 +1,6 @@
 """Runs one call on both libraries, and compares the outcomes: a list of results, or an error."""
 
+import importlib
 import math
 import re
 from dataclasses import dataclass, replace
@@ -78,8 +79,13 @@ class Hole:
         return [x.to(dtype) if model.dtype == self.stand_in else x for x, model in pairs]
 
 
+def _families():
+    """Not imported at the top, since the families import this module."""
+    return importlib.import_module(".families", __package__)
+
+
 def is_exact(call):
-    return SCHEMAS[call.name].base_name in _EXACT
+    return SCHEMAS[call.name].base_name in _EXACT | _families().EXACT
 
 
 def variants(call):
@@ -202,10 +208,13 @@ def disagreement(call, mine, expected, compares_strides=True):
         return "the number of results"
     schema = SCHEMAS[call.name]
     promises_strides = any(result.type.alias for result in schema.results) or any(
-        argument.name == "memory_format" for argument in schema.arguments
+        argument.name in ("memory_format", "stride") for argument in schema.arguments
     )
     for place, (x, y) in enumerate(zip(mine, expected, strict=True)):
-        if not same_values(torch.as_tensor(x), torch.as_tensor(y), is_exact(call)):
+        if schema.base_name in _families().UNSET:
+            if (x.dtype, x.shape) != (y.dtype, y.shape):
+                return f"the dtype or shape of result {place}"
+        elif not same_values(torch.as_tensor(x), torch.as_tensor(y), is_exact(call)):
             return f"result {place}"
         if compares_strides and promises_strides and x.numel() and _steps(x) != _steps(y):
             return f"the strides of result {place}: {x.stride()}, not {y.stride()}"

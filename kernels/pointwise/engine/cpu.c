@@ -10,7 +10,7 @@
 #include "kernels/common/block.h"
 #include "kernels/common/cast.h"
 #include "kernels/common/transpose.h"
-#include "kernels/pointwise/engine/stream.h"
+#include "kernels/vec/stream.h"
 
 enum {
     ROOM_BYTES = 4096,
@@ -19,9 +19,6 @@ enum {
     SLOW_FACTOR = 16,        /* how much more than its traffic a slow function is taken to cost */
     ONE_THREAD_COUNT = 4096, /* no call of so few elements is worth a second thread */
 };
-
-/* Beyond this much traffic, the output would leave the cache before anything could read it. */
-#define STREAMED_BYTES (INT64_C(48) << 20)
 
 typedef struct operand {
     owk_plane plane;
@@ -194,7 +191,7 @@ static bool is_worth_streaming(const owk_call *call, const owk_map_job *job, int
     for (int i = 0; i < job->array_count; i++)
         if (job->sources[i].tensor && owk_data(job->sources[i].tensor) == owk_data(job->output))
             return false;
-    return OWK_CAN_STREAM && call->given && bytes >= STREAMED_BYTES;
+    return OWK_CAN_STREAM && call->given && bytes >= OWK_STREAMED_BYTES;
 }
 
 static void map_in_tiles(const owk_call *call, const owk_map_job *job, const owk_map_code *code) {
