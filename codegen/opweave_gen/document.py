@@ -28,6 +28,30 @@ class Field(NamedTuple):
 Fields = dict[str, Field]
 
 
+def _first_excess(text: str) -> tuple[yaml.Event, str] | None:
+    """libyaml's composer recurses without a limit, and an alias multiplies all later work."""
+    size = 0  # in nodes and characters, with aliases written out
+    sizes: dict[str | None, int] = {}  # of the anchors
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = size - before
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value)
+            size += sizes[event.anchor]
+        elif isinstance(event, yaml.AliasEvent):
+            size += sizes.get(event.anchor, 1)
+        if len(opened) > MAX_NESTING:
+            return event, f"nested more than {MAX_NESTING} deep"
+        if size > MAX_BYTES:
+            return event, f"with its aliases written out, it is larger than {MAX_BYTES >> 20} MiB"
+    return None
+
+
 class Document:
     """Each accessor reports a node of the wrong form and returns an empty value for it."""
 
@@ -170,15 +194,11 @@ class Document:
         return root
 
     def _compose(self, text: str) -> Node | None:
-        # libyaml's composer recurses without a limit, so the depth is measured first.
-        depth = 0
-        for event in yaml.parse(text, yaml.CSafeLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_NESTING and event.start_mark:
-                where = self._at(event.start_mark.line, event.start_mark.column)
-                self.report.error(where, f"nested more than {MAX_NESTING} deep")
-                return None
+        if excess := _first_excess(text):
+            event, message = excess
+            mark = event.start_mark
+            self.report.error(self._at(*((mark.line, mark.column) if mark else (0, 0))), message)
+            return None
         root: Node | None = yaml.compose(text, yaml.CSafeLoader)
         if root is None:
             self.report.error(self._at(0, 0), "the file is empty")
