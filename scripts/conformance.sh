@@ -3,5 +3,5 @@
 source "$(dirname "$0")/common.sh"
 
 need_python_package
-need_python test numpy torch bench
+need_python test numpy torch bench model
 pytest -q --tb=short tests/conformance "$@"

@@ -1,8 +1,10 @@
 /* cuBLAS does the products that it can. For the rest, a block takes a square tile of a result, and
  * brings the two matrices through shared memory, widened, a square at a time. */
+#include <type_traits>
+
 #include "kernels/cublas/cublas.cuh"
+#include "kernels/cuda/access.cuh"
 #include "kernels/cuda/indexer.cuh"
-#include "kernels/cuda/values.cuh"
 #include "kernels/matmul/sums.h"
 
 namespace {
@@ -24,6 +26,34 @@ struct squares {
     square left, right;
 };
 
+/* Calls `step` with the dtype as a constant, and a word of its size. A product has only the dtypes
+ * that compute in this type, so no code is made for the others. */
+template <class Step>
+OWK_DEVICE void with_dtype(ow_dtype dtype, Step step){
+#define OWK_TRY_DTYPE(value, name, size, kind, compute, ...)                                       \
+    if constexpr ((compute) == OWK_COMPUTE)                                                        \
+        if (dtype == (value))                                                                      \
+            step(std::integral_constant<ow_dtype, value>{}, owk_word<size>{});
+    OWK_FOR_EACH_DTYPE(OWK_TRY_DTYPE)
+#undef OWK_TRY_DTYPE
+}
+
+__device__ __attribute__((noinline)) owk_value read_value(const char *from, ow_dtype dtype) {
+    owk_value value = {};
+    with_dtype(dtype, [&](auto known, auto word) {
+        word = owk_load<decltype(word)>(from);
+        owk_cast_element(&value, OWK_COMPUTE, &word, decltype(known)::value);
+    });
+    return value;
+}
+
+__device__ __attribute__((noinline)) void write_value(char *to, ow_dtype dtype, owk_value value) {
+    with_dtype(dtype, [&](auto known, auto word) {
+        owk_cast_element(&word, decltype(known)::value, &value, OWK_COMPUTE);
+        owk_store(to, word);
+    });
+}
+
 /* Neighbouring threads read along the shorter stride. Beyond the matrix it holds zeros. */
 OWK_DEVICE void load_square(square &to, owk_plane from, ow_dtype dtype, int64_t rows,
                             int64_t columns) {
@@ -33,7 +63,7 @@ OWK_DEVICE void load_square(square &to, owk_plane from, ow_dtype dtype, int64_t 
         const int row = is_row_major ? i / TILE : i % TILE;
         const int column = is_row_major ? i % TILE : i / TILE;
         to[row][column] = row < rows && column < columns
-                              ? owk_read_value(owk_entry(from, row, column), dtype)
+                              ? read_value(owk_entry(from, row, column), dtype)
                               : owk_value_of(0);
     }
 }
@@ -42,7 +72,7 @@ OWK_DEVICE void add_squares(owk_value (&totals)[EACH][EACH], const squares &held
                             ow_dtype dtype) {
     const int row = owk_thread() / SIDE, column = owk_thread() % SIDE;
     owk_value sums[EACH][EACH] = {};
-#pragma unroll 4
+#pragma unroll 2
     for (int k = 0; k < depth; k++)
         for (int i = 0; i < EACH; i++)
             for (int j = 0; j < EACH; j++)
@@ -59,11 +89,11 @@ OWK_DEVICE void finish(const owk_product &product, owk_value sum, const char *ad
     if (product.is_scaled)
         sum = owk_multiply(owk_value_at(product.alpha.bytes), sum);
     if (product.has_addend) {
-        const owk_value value = owk_read_value(addend, product.dtype);
+        const owk_value value = read_value(addend, product.dtype);
         sum = product.is_scaled ? owk_add_product(sum, owk_value_at(product.beta.bytes), value)
                                 : owk_add(sum, value);
     }
-    owk_write_value(out, product.dtype, sum);
+    write_value(out, product.dtype, sum);
 }
 
 OWK_DEVICE void multiply_tile(const product_job &job, int64_t tile) {

@@ -5,20 +5,12 @@ from ..replay import same_values, theirs
 
 
 def _rounds_once(call, mine, _):
-    """PyTorch's own result in float64 is all but exact, and float32's is within a rounding of it."""
+    """As PyTorch's answer on wide inputs does, when it is narrowed."""
     (result,) = mine
     if not result.is_floating_point() or result.itemsize > 2:
         return False
-    answers = [theirs(call.map_tensors(widen))[0][0] for widen in (_to_float64, _to_float32)]
-    return any(same_values(result, each.to(result.dtype), exact=False) for each in answers)
-
-
-def _to_float64(x):
-    return x.to(torch.float64)
-
-
-def _to_float32(x):
-    return x.to(torch.float32)
+    (wide,), _ = theirs(call.map_tensors(torch.Tensor.float))
+    return same_values(result, wide.to(result.dtype), exact=False)
 
 
 def _batches(samples):

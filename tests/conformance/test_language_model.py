@@ -1,0 +1,59 @@
+"""Runs the example's dispatch mode on tiny models with random weights, so nothing is downloaded."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+
+EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "language_model.py"))
+move_to_opweave, generate = EXAMPLE["move_to_opweave"], EXAMPLE["generate"]
+
+# Weights this large make each token depend on those before it.
+SHARED = {"vocab_size": 97, "bos_token_id": None, "eos_token_id": None, "initializer_range": 0.3}
+CONFIGS = {
+    "llama": transformers.LlamaConfig(
+        hidden_size=48,
+        intermediate_size=80,
+        num_hidden_layers=2,
+        num_attention_heads=6,
+        num_key_value_heads=2,
+        **SHARED,
+    ),
+    "gpt2": transformers.GPT2Config(n_embd=48, n_layer=2, n_head=4, **SHARED),
+}
+
+
+@pytest.fixture(params=CONFIGS)
+def model(request):
+    torch.manual_seed(0)
+    with torch.inference_mode():
+        made = transformers.AutoModelForCausalLM.from_config(
+            CONFIGS[request.param], attn_implementation="eager"
+        )
+        yield made.eval().requires_grad_(False)
+
+
+def test_model_gives_pytorchs_logits(model):
+    batch = torch.randint(SHARED["vocab_size"], (2, 9))
+    expected = model(batch).logits
+    move_to_opweave(model)
+    logits = model(batch).logits
+    # Each sum has under 100 terms of a few units, and is rounded to 2^-24 of that at each.
+    torch.testing.assert_close(logits, expected, rtol=0, atol=100 * 2**-24 * 16)
+
+
+def test_model_chooses_pytorchs_tokens(model):
+    prompt = torch.tensor([[5, 17, 42, 8, 63, 1]])
+    expected = generate(model, prompt, 12)
+    assert len(set(expected)) > 3
+    move_to_opweave(model)
+    assert generate(model, prompt, 12) == expected
+
+
+def test_call_that_opweave_lacks_fails_rather_than_falling_back(model):
+    model.lm_head.register_forward_hook(lambda _, __, logits: torch.fft.rfft(logits).real)
+    move_to_opweave(model)
+    with pytest.raises(NotImplementedError, match=r"lacks aten\._fft_r2c"):
+        generate(model, torch.tensor([[5]]), 1)
