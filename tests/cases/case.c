@@ -1,6 +1,7 @@
 #include "case.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/harness/compare.h"
 #include "tests/harness/report.h"
@@ -52,25 +53,28 @@ static ow_status call_case(const known_case *known, invocation *call) {
     return status == OW_OK ? ow_stream_synchronize(checked_device()) : status;
 }
 
-static void judge_case(const known_case *known) {
+/* False if the arguments promote to a dtype that a slim build leaves out. */
+static bool judge_case(const known_case *known) {
     invocation *call = allocate(1, sizeof *call);
     set_subject("%s, in the case from %s", known->op, known->source);
-    if (has_status(call_case(known, call), known->status))
+    const ow_status status = call_case(known, call);
+    const bool is_built = status != OW_ERROR_UNSUPPORTED || !strstr(ow_last_error(), "slim build");
+    if (is_built && has_status(status, known->status))
         for (int i = 0; i < MAX_TERMS && known->results[i].is_given; i++)
             compare_tensor("a result", call->results[i].as.tensor,
                            &(result){known->results[i].tensor, .by_value = true}, false);
     release_call(call);
+    return is_built;
 }
 
 void check_case(known_case known) {
     const ow_operator *op;
     if (ow_operator_find(known.op, &op) == OW_OK &&
-        ow_operator_supports(op, known.arguments[0].tensor->dtype, checked_device().type)) {
-        judge_case(&known);
+        ow_operator_supports(op, known.arguments[0].tensor->dtype, checked_device().type) &&
+        judge_case(&known))
         totals.samples++;
-    } else {
+    else
         totals.refusals++;
-    }
     release_allocations();
 }
 

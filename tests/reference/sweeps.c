@@ -87,7 +87,7 @@ void each_regime(ow_dtype dtype, void (*try_one)(ow_dtype dtype, ow_ints shape, 
             try_one(dtype, large[i].shape, large[i].dim);
 }
 
-array *in_likely_layout(array *a) { return one_in(2) ? a : in_any_layout(a); }
+array *in_sweep_layout(array *a) { return one_in(2) ? a : in_any_layout(a); }
 
 int64_t any_dim(int ndim) {
     const int limit = ndim > 0 ? ndim : 1;

@@ -45,7 +45,7 @@ long double summing_error(ow_dtype dtype, int64_t length);
 void each_regime(ow_dtype dtype, void (*try_one)(ow_dtype dtype, ow_ints shape, int64_t dim));
 
 /* Contiguous or not with even odds, since the regimes are chosen with contiguous arrays in mind. */
-array *in_likely_layout(array *a);
+array *in_sweep_layout(array *a);
 
 /* Now and then out of range. */
 int64_t any_dim(int ndim);

@@ -44,7 +44,7 @@ static ow_ints dims_or_empty(ow_ints shape, int64_t dim) {
 /* Mostly moderate, since the margin of a whole result is that of its worst slice. */
 static array *terms(ow_dtype dtype, ow_ints shape) {
     if (!is_integer(dtype) && (product_of(shape) > 1000 || one_in(2)))
-        return in_likely_layout(patterned(dtype, shape, MODERATE));
+        return in_sweep_layout(patterned(dtype, shape, MODERATE));
     return any_array(dtype, shape);
 }
 
@@ -65,7 +65,7 @@ static array *factors(ow_dtype dtype, ow_ints shape) {
     }
     if (made->count > 0 && kind_of(dtype) == REAL && one_in(4))
         set_number(made, random_below(made->count), real_number(ONE_OF(double, 0, NAN, INFINITY)));
-    return in_likely_layout(made);
+    return in_sweep_layout(made);
 }
 
 /* Now and then the cell's dtype is asked for, and the input has another. */
@@ -151,7 +151,7 @@ static array *measurements(ow_dtype dtype, ow_ints shape) {
         const number x = number_at(made, at);
         set_number(made, at, (number){x.real + offset, x.imaginary});
     }
-    return in_likely_layout(made);
+    return in_sweep_layout(made);
 }
 
 static void var_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
@@ -187,7 +187,7 @@ static array *verdicts(ow_dtype dtype, ow_ints shape, bool are_mostly_true) {
         else if (x.real == 0 && x.imaginary == 0)
             set_number(made, at, real_number(1));
     }
-    return in_likely_layout(made);
+    return in_sweep_layout(made);
 }
 
 static void any_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
@@ -224,7 +224,7 @@ void all_dim_samples(ow_dtype dtype) { each_small_shape(dtype, all_along); }
 void all_dims_samples(ow_dtype dtype) { each_shape(dtype, all_over); }
 
 static array *candidates(ow_dtype dtype, ow_ints shape) {
-    return in_likely_layout(patterned(dtype, shape, (pattern)random_below(PATTERN_COUNT)));
+    return in_sweep_layout(patterned(dtype, shape, (pattern)random_below(PATTERN_COUNT)));
 }
 
 static void greatest_of_all(ow_dtype dtype, ow_ints shape, int64_t dim) {
