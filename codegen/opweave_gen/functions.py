@@ -44,6 +44,12 @@ class Function:
     def dtypes(self) -> tuple[Dtype, ...]:
         return of_kinds(*self.kinds)
 
+    @property
+    def byte_dtypes(self) -> list[str]:
+        """Those for which the CPU has a loop that does not widen."""
+        names = [] if self.slow else ["uint8"] if self.for_bool else ["uint8", "bool"]
+        return [name for name in names if BY_NAME[name].kind in self.kinds]
+
     def serving(self, dtype: Dtype) -> "Function":
         return self.for_bool if self.for_bool and dtype.kind == "bool" else self
 

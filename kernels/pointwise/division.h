@@ -51,7 +51,16 @@ OWK_INLINE owk_value pow_of(owk_value base, owk_value exponent) {
 OWK_INLINE owk_value div_of(owk_value a, owk_value b) { return a / b; }
 OWK_INLINE owk_value reciprocal_of(owk_value x) { return 1 / x; }
 OWK_INLINE owk_value trunc_divide_of(owk_value a, owk_value b) { return OWK_REAL(trunc)(a / b); }
-OWK_INLINE owk_value fmod_of(owk_value a, owk_value b) { return OWK_REAL(fmod)(a, b); }
+
+OWK_INLINE owk_value fmod_of(owk_value a, owk_value b) {
+#if OWK_WIDTH == 4 && !defined(__cplusplus)
+    /* With a quotient of up to 28 bits, doubles truncate it rightly and round nothing after. */
+    const double quotient = (double)a / b;
+    if (fabs(quotient) < 0x1p28 && !owk_is_infinite(b))
+        return copysignf((float)(a - (int32_t)quotient * (double)b), a);
+#endif
+    return OWK_REAL(fmod)(a, b);
+}
 
 /* By way of the exact remainder, since a / b may round up to a whole number. */
 OWK_INLINE owk_value floor_divide_of(owk_value a, owk_value b) {

@@ -2,7 +2,7 @@
 uses: [common]
 sources:
   shared: [engine/shapes.c, checks.c]
-  cpu: [engine/front.c, engine/cpu.c, engine/integers.c]
+  cpu: [engine/front.c, engine/cpu.c, engine/strips.c, engine/tiles.c, engine/integers.c]
   cuda: [engine/front.c, engine/cuda/launch.cu, engine/cuda/integers.cu]
 functions:
   arithmetic.h:

@@ -154,7 +154,7 @@ static void try_misfit(const pointwise_form *form, ow_dtype dtype) {
 /* Several tiles, with a part of one at each edge: of long rows, short rows, and transposed ones. */
 static void try_tiles(const pointwise_form *form, ow_dtype dtype) {
     const ow_ints shape = ONE_OF(ow_ints, OW_INTS(2, 1032), OW_INTS(401, 3), OW_INTS(35, 37),
-                                 OW_INTS(290, 2, 2), OW_INTS(9, 16));
+                                 OW_INTS(290, 2, 2), OW_INTS(9, 16), OW_INTS(3, 300));
     sampling s = plain_call(form, dtype, shape);
     for (int i = form->is_in_place; i < form->array_count; i++) {
         if (!is_tensor(&s, i))

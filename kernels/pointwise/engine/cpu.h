@@ -9,7 +9,9 @@ typedef void owk_map_loop(void *results, const void *const *inputs, int64_t coun
 
 struct owk_map_code {
     owk_map_loop *loop;
-    ow_dtype result_dtype;
+    bool gives_bool;
+    /* Where it has them: the same loop with arrays of these dtypes, as masks and images are. */
+    owk_map_loop *uint8_loop, *bool_loop;
 };
 
 /* Before a loop whose results are apart from each input, or exactly over it. */

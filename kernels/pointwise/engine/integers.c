@@ -12,7 +12,7 @@ static void order_loop(void *results, const void *const *inputs, int64_t count) 
 }
 
 const owk_map_code *owk_map_order(void) {
-    static const owk_map_code code = {order_loop, OW_UINT64};
+    static const owk_map_code code = {.loop = order_loop};
     return &code;
 }
 

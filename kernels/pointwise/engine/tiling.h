@@ -1,0 +1,35 @@
+/* How the CPU's engine has cut a job, and the two tasks that map its tiles. */
+#pragma once
+
+#include "kernels/common/transpose.h"
+#include "kernels/pointwise/engine/cpu.h"
+
+enum { OWK_TILE_BYTES = 4096 };
+
+typedef struct owk_map_operand {
+    owk_plane plane;
+    ow_dtype dtype;
+    int size;
+} owk_map_operand;
+
+typedef struct owk_tiling {
+    const owk_map_job *job;
+    owk_map_loop *loop;
+    ow_dtype compute, result_dtype;             /* as the loop reads and writes them */
+    owk_map_operand operands[OWK_MAX_OPERANDS]; /* the output is first */
+    int64_t rows, columns, all_rows, all_columns;
+    int row_dim; /* 0 where a tile has one row */
+    bool streams;
+    owk_loop tiles;
+} owk_tiling;
+
+OWK_INLINE bool owk_is_array_of(const void *data, ow_dtype dtype, ow_dtype wanted) {
+    return dtype == wanted &&
+           ((uintptr_t)data & ((uintptr_t)owk_size_of(owk_part_dtype(wanted)) - 1)) == 0;
+}
+
+#define owk_map_tiles OWK_PER_TARGET(owk_map_tiles)
+owk_task owk_map_tiles;
+
+#define owk_map_strips OWK_PER_TARGET(owk_map_strips)
+owk_task owk_map_strips;
