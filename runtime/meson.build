@@ -27,6 +27,7 @@ runtime_sources = files(
   'overlap.c',
   'pool.c',
   'promotion.c',
+  'quota.c',
   'scalar.c',
   'scratch.c',
   'settings.c',

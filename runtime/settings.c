@@ -8,6 +8,7 @@
 
 #include "runtime/entry.h"
 #include "runtime/error.h"
+#include "runtime/quota.h"
 #include "runtime/trace.h"
 
 static const char *const isa_names[] = {
@@ -82,7 +83,7 @@ static int64_t usable_processors(void) {
 }
 
 static void choose_threads(const char *wanted) {
-    int64_t count = usable_processors();
+    int64_t count = owk_min(usable_processors(), owk_processor_quota(""));
     if (wanted && *wanted) {
         char *end;
         count = strtol(wanted, &end, 10);

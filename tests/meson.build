@@ -76,6 +76,8 @@ else
 endif
 
 subdir('accuracy')
+subdir('fuzz')
+subdir('host')
 subdir('vec')
 subdir('cuda')
 subdir('shim')

@@ -15,6 +15,7 @@ runtime_tests = executable(
   'test_output.c',
   'test_overlap.c',
   'test_pool.c',
+  'test_quota.c',
   'test_scalar.c',
   'test_status.c',
   'test_streaming.c',
