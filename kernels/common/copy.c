@@ -14,6 +14,7 @@ enum {
     TO,
     FROM,
     TILE_BYTES = 16 << 10,      /* of the wider dtype */
+    CAST_TILE_BYTES = 8 << 10,  /* cast_tile has two on the stack */
     TRANSPOSED_RUN_BYTES = 256, /* read in a row from a transposed input */
     STREAMED_RUN_BYTES = 256,   /* the least that is worth streaming in a row */
     STREAMED_CAST = 256,        /* elements; so few that their reads and writes overlap */
@@ -36,7 +37,7 @@ static bool is_packed(owk_plane plane, int64_t rows, int64_t columns, int size) 
 /* Neither this nor stream_tile is inlined, so that the stack holds the buffers of only one. */
 __attribute__((noinline)) static void cast_tile(const copy_job *job, owk_plane to, owk_plane from,
                                                 int64_t rows, int64_t columns) {
-    _Alignas(64) char before[TILE_BYTES], after[TILE_BYTES];
+    _Alignas(64) char before[CAST_TILE_BYTES], after[CAST_TILE_BYTES];
     const int to_size = owk_size_of(job->to_dtype), from_size = owk_size_of(job->from_dtype);
     if (!is_packed(from, rows, columns, from_size)) {
         const owk_plane packed = {before, columns * from_size, from_size};
@@ -156,7 +157,8 @@ static void choose_plane(copy_job *job, int64_t count, int size) {
                    count * (to_size + owk_size_of(job->from_dtype)) >= OWK_STREAMED_BYTES;
     job->goes_down = job->streams && is_transposed;
 
-    const int64_t elements = TILE_BYTES / size;
+    const bool casts_tiles = !job->streams && job->to_dtype != job->from_dtype;
+    const int64_t elements = (casts_tiles ? CAST_TILE_BYTES : TILE_BYTES) / size;
     const int64_t most_rows =
         job->streams ? owk_min(job->rows, TILE_BYTES / STREAMED_RUN_BYTES) : job->rows;
     const int64_t least_rows = is_transposed ? owk_min(most_rows, TRANSPOSED_RUN_BYTES / size) : 1;

@@ -1,8 +1,8 @@
 import functools
 import itertools
 
-import opweave
 import torch
+from opweave import errors
 
 from ..differences import Difference
 from ..replay import same_values
@@ -30,12 +30,12 @@ def _inputs(samples):
 def _fills(samples):
     for sample, value in zip(samples, itertools.cycle((3, True, 2.5, -9)), strict=False):
         yield {"self": sample.input, "value": value}
-        yield {"self": sample.input.expand(*sample.args[0]), "value": 1}
+        yield {"self": sample.input.expand(sample.args[0]), "value": 1}
 
 
 def _copies(samples):
     for sample, dtype in zip(samples, itertools.cycle(DTYPES), strict=False):
-        target = sample.input.expand(*sample.args[0]).contiguous()
+        target = sample.input.expand(sample.args[0]).contiguous()
         yield {"self": target, "src": sample.input}
         yield {"self": target, "src": torch.randint(9, sample.input.shape).to(dtype)}
 
@@ -71,7 +71,7 @@ def _reads_own_span(call, mine, theirs):
 
 
 def _leaves_own_span(call, mine, theirs):
-    return isinstance(mine, opweave.OutOfRangeError) and _on_own_span(call) is None
+    return isinstance(mine, errors.OutOfRangeError) and _on_own_span(call) is None
 
 
 def _result_dtype(call):
@@ -85,7 +85,7 @@ def _terms(call):
 def _is_negative_for_unsigned(call, mine, theirs):
     names = ("value", "fill_value", "s")
     values = [call.arguments[name] for name in names if name in call.arguments] or _terms(call)
-    is_refused = isinstance(mine, opweave.UnrepresentableError)
+    is_refused = isinstance(mine, errors.UnrepresentableError)
     return is_refused and not _result_dtype(call).is_signed and min(values) < 0
 
 
@@ -95,19 +95,19 @@ def _has_length_of_floats(call, mine, theirs):
 
 
 def _has_fractional_step(call, mine, theirs):
-    is_refused = isinstance(mine, opweave.ArgumentError)
+    is_refused = isinstance(mine, errors.ArgumentError)
     return is_refused and not _result_dtype(call).is_floating_point and call.get("step") % 1 != 0
 
 
 def _needs_resized_output(call, mine, theirs):
     outputs = call.arguments.get("out", theirs)
-    return isinstance(mine, opweave.ShapeError) and outputs[0].shape != theirs[0].shape
+    return isinstance(mine, errors.ShapeError) and outputs[0].shape != theirs[0].shape
 
 
 def _fills_shared_elements(call, mine, theirs):
     x = call.get("self")
     is_broadcast = any(n > 1 and step == 0 for n, step in zip(x.shape, x.stride(), strict=True))
-    return isinstance(mine, opweave.OverlapError) and is_broadcast
+    return isinstance(mine, errors.OverlapError) and is_broadcast
 
 
 _OWN_SPAN = "The storage of a wrapped or imported tensor is the span that its strides reach"
