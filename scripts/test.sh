@@ -26,7 +26,7 @@ step_races() {
     ! setarch -R true 2>/dev/null || run+=(setarch -R)
     "${run[@]}" python tests/shim/planted.py "$programs/planted-races" thread
     # Operators that launch the same kernels as one of these are left out.
-    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor bmm)
+    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor amin cumsum _softmax bmm)
     {
         echo ./cuda-check-races data-errors selection sorting copies
         printf './opweave-check-races --cuda --light %s\n' "${operators[@]}"

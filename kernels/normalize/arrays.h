@@ -2,61 +2,132 @@
 #pragma once
 
 #include "kernels/normalize/normalization.h"
+#include "kernels/sweep/ways.h"
 
-enum { WAYS = 32 }; /* running results that share an array, so that loops over it vectorise */
+OWK_INLINE void halve_peaks(owk_value *peaks, int half) {
+#pragma GCC unroll 1
+    for (int way = 0; way < half; way++)
+        peaks[way] = owk_higher(peaks[way + half], peaks[way]);
+}
 
 static owk_value peak_of(const owk_value *x, int64_t count) {
-    owk_value peak = -INFINITY;
-    if (count < WAYS) {
+    if (count < OWK_WAYS) {
+        owk_value peak = -INFINITY;
         for (int64_t i = 0; i < count; i++)
             peak = owk_higher(peak, x[i]);
         return peak;
     }
-    /* Starting from the end covers the remainder. A NaN there is as good as any other. */
-    owk_value peaks[WAYS];
-    memcpy(peaks, x + count - WAYS, sizeof peaks);
-    for (int64_t at = 0; at + WAYS < count; at += WAYS)
-        for (int way = 0; way < WAYS; way++)
+    /* Starting from the end covers the remainder. */
+    owk_value peaks[OWK_WAYS];
+    for (int way = 0; way < OWK_WAYS; way++)
+        peaks[way] = owk_higher(-INFINITY, x[count - OWK_WAYS + way]);
+    for (int64_t at = 0; at + OWK_WAYS < count; at += OWK_WAYS)
+        for (int way = 0; way < OWK_WAYS; way++)
             peaks[way] = owk_higher(x[at + way], peaks[way]);
-#pragma GCC unroll 5
-    for (int half = WAYS / 2; half > 0; half /= 2)
-#pragma GCC unroll 1
-        for (int way = 0; way < half; way++)
-            peaks[way] = owk_higher(peaks[way + half], peaks[way]);
-    return peaks[0];
+    halve_peaks(peaks, OWK_WAYS / 2);
+    halve_peaks(peaks, OWK_WAYS / 4);
+    halve_peaks(peaks, OWK_WAYS / 8);
+    return owk_higher(owk_higher(peaks[0], peaks[1]), owk_higher(peaks[2], peaks[3]));
 }
 
-/* Of the values, or with a centre, of their squared distances from it. */
-OWK_INLINE owk_tally tally_of(const owk_value *x, int64_t count, const double *centre) {
-    owk_tally total = owk_tally_zero();
-    int64_t at = 0;
-    if (count >= WAYS) {
-        owk_tally totals[WAYS];
-        for (int way = 0; way < WAYS; way++)
-            totals[way] = total;
-        for (; at + WAYS <= count; at += WAYS)
-            for (int way = 0; way < WAYS; way++)
-                totals[way] = owk_tally_add(
-                    totals[way], centre ? owk_squared_distance(x[at + way], *centre) : x[at + way]);
-#pragma GCC unroll 5
-        for (int half = WAYS / 2; half > 0; half /= 2)
-#pragma GCC unroll 1
-            for (int way = 0; way < half; way++)
-                totals[way] = owk_tally_merge(totals[way], totals[way + half]);
-        total = totals[0];
+enum { POWER_BLOCK = 4 * OWK_WAYS };
+
+/* For at most a block. `to` may be `x`. */
+OWK_INLINE void exponentiate(owk_value *to, const owk_value *x, int64_t count, owk_value peak) {
+    _Alignas(64) owk_value r[POWER_BLOCK], factors[POWER_BLOCK];
+    for (int64_t i = 0; i < count; i++) {
+        const owk_split_power split = owk_power_split(x[i] - peak);
+        r[i] = split.r;
+        factors[i] = split.factor;
     }
-    for (; at < count; at++)
-        total = owk_tally_add(total, centre ? owk_squared_distance(x[at], *centre) : x[at]);
-    return total;
-}
-
-static owk_tally total_of(const owk_value *x, int64_t count) { return tally_of(x, count, NULL); }
-
-static owk_tally squares_of(const owk_value *x, int64_t count, double centre) {
-    return tally_of(x, count, &centre);
-}
-
-static void exponentiate(owk_value *to, const owk_value *x, int64_t count, owk_value peak) {
     for (int64_t i = 0; i < count; i++)
-        to[i] = owk_exp_below(x[i], peak);
+        to[i] = owk_power_join(r[i], factors[i]);
+}
+
+/* Memory to ask for meanwhile: in each of two places, an element of that size for each value. */
+typedef struct errand {
+    const char *data[2];
+    int64_t sizes[2];
+} errand;
+
+OWK_INLINE void run_errand(const errand *wanted, int64_t at, int64_t count) {
+    for (int i = 0; i < 2; i++)
+        owk_fetch_ahead(wanted->data[i], at * wanted->sizes[i], count * wanted->sizes[i]);
+}
+
+OWK_INLINE void clear_totals(owk_tally *totals) {
+#pragma GCC unroll 32
+    for (int way = 0; way < OWK_WAYS; way++)
+        totals[way] = owk_tally_zero();
+}
+
+/* Adds the values, or with a centre, their squared distances from it. */
+OWK_INLINE void add_round(owk_tally *restrict totals, const owk_value *x, int64_t count,
+                          const double *centre) {
+    for (int64_t way = 0; way < count; way++)
+        totals[way] =
+            owk_tally_add(totals[way], centre ? owk_squared_distance(x[way], *centre) : x[way]);
+}
+
+OWK_INLINE void add_rounds(owk_tally *totals, const owk_value *x, int64_t count,
+                           const double *centre, const errand *wanted) {
+    int64_t at = 0;
+    for (; at + OWK_WAYS <= count; at += OWK_WAYS) {
+        if (wanted)
+            run_errand(wanted, at, OWK_WAYS);
+        add_round(totals, x + at, OWK_WAYS, centre);
+    }
+    add_round(totals, x + at, count - at, centre);
+}
+
+OWK_INLINE void halve_totals(owk_tally *totals, int half) {
+#pragma GCC unroll 1
+    for (int way = 0; way < half; way++)
+        totals[way] = owk_tally_merge(totals[way], totals[way + half]);
+}
+
+OWK_INLINE owk_tally merge_totals(owk_tally *totals) {
+    halve_totals(totals, OWK_WAYS / 2);
+    halve_totals(totals, OWK_WAYS / 4);
+    halve_totals(totals, OWK_WAYS / 8);
+    return owk_tally_merge(owk_tally_merge(totals[0], totals[1]),
+                           owk_tally_merge(totals[2], totals[3]));
+}
+
+static owk_tally total_of_values(const owk_value *x, int64_t count) {
+    owk_tally totals[OWK_WAYS];
+    clear_totals(totals);
+    add_rounds(totals, x, count, NULL, NULL);
+    return merge_totals(totals);
+}
+
+static owk_tally total_of_squares(const owk_value *x, int64_t count, double centre,
+                                  const errand *wanted) {
+    owk_tally totals[OWK_WAYS];
+    clear_totals(totals);
+    add_rounds(totals, x, count, &centre, wanted);
+    return merge_totals(totals);
+}
+
+/* It leaves them in `kept`, unless that is NULL. Fours are added in the compute type, which costs
+ * two roundings whatever the length. */
+static owk_tally total_of_powers(const owk_value *x, int64_t count, owk_value peak, owk_value *kept,
+                                 const errand *wanted) {
+    _Alignas(64) owk_value spare[POWER_BLOCK];
+    owk_tally totals[OWK_WAYS];
+    clear_totals(totals);
+    int64_t at = 0;
+    for (; at + POWER_BLOCK <= count; at += POWER_BLOCK) {
+        owk_value *powers = kept ? kept + at : spare;
+        run_errand(wanted, at, POWER_BLOCK);
+        exponentiate(powers, x + at, POWER_BLOCK, peak);
+        for (int way = 0; way < OWK_WAYS; way++)
+            totals[way] = owk_tally_add(
+                totals[way], (powers[way] + powers[way + OWK_WAYS]) +
+                                 (powers[way + 2 * OWK_WAYS] + powers[way + 3 * OWK_WAYS]));
+    }
+    owk_value *rest = kept ? kept + at : spare;
+    exponentiate(rest, x + at, count - at, peak);
+    add_rounds(totals, rest, count - at, NULL, NULL);
+    return merge_totals(totals);
 }

@@ -3,6 +3,7 @@
 #include "kernels/normalize/columns.h"
 
 #include "kernels/common/block.h"
+#include "kernels/sweep/ways.h"
 
 enum { LEAST_WIDTH = 16, MOST_WIDTH = 256, TILE_ELEMENTS = 1 << 18, ROWS_AHEAD = 8 };
 
@@ -27,9 +28,8 @@ static owk_run row_of(const tile *t, int operand, int64_t position) {
     const int64_t step = sweep->along.strides[0][operand];
     const owk_run row = {sweep->data[operand] + t->first.offsets[operand] + position * step,
                          sweep->across.strides[0][operand], sweep->dtypes[operand]};
-    if (position + ROWS_AHEAD < sweep->length && row.stride == owk_size_of(row.dtype))
-        for (int64_t at = 0; at < t->width * row.stride; at += 64)
-            __builtin_prefetch(row.data + ROWS_AHEAD * step + at);
+    if (row.stride == owk_size_of(row.dtype))
+        owk_fetch_ahead(row.data, ROWS_AHEAD * step, t->width * row.stride);
     return row;
 }
 
@@ -43,7 +43,7 @@ static owk_value *values_at(const tile *t, int64_t position, owk_stage stage) {
 static void exponentiate(owk_value *to, const owk_value *values, const owk_value *restrict peaks,
                          int64_t width) {
     for (int64_t i = 0; i < width; i++)
-        to[i] = owk_exp_below(values[i], peaks[i]);
+        to[i] = owk_power_below(values[i], peaks[i]);
 }
 
 static void find_peaks(const tile *t, owk_value *restrict peaks) {

@@ -25,7 +25,7 @@ OWK_DEVICE owk_summary read_share(const normalize_job &job, const owk_member &me
             found.total = owk_tally_add(found.total, x);
         else if (is_softmax)
             found.total =
-                owk_tally_add(found.total, owk_exp_below(x, static_cast<owk_value>(centre)));
+                owk_tally_add(found.total, owk_power_below(x, static_cast<owk_value>(centre)));
         else
             found.total = owk_tally_add(found.total, owk_squared_distance(x, centre));
     });
@@ -54,7 +54,7 @@ OWK_DEVICE owk_value result_for(const normalize_job &job, owk_value x, int64_t p
     const owk_normalization &how = job.how;
     const auto peak = static_cast<owk_value>(centre), factor = static_cast<owk_value>(scale);
     if (owk_is_softmax(how.norm))
-        return how.norm == OWK_SOFTMAX ? owk_exp_below(x, peak) * factor
+        return how.norm == OWK_SOFTMAX ? owk_power_below(x, peak) * factor
                                        : owk_log_share(x, peak, factor);
     owk_value y = owk_standardized(x, centre, scale);
     if (how.weight.dtype != OW_DTYPE_NONE)

@@ -7,7 +7,7 @@
  *   RMS norm      zero           the same                      the same */
 #pragma once
 
-#include "kernels/math/exp.h"
+#include "kernels/normalize/power.h"
 #include "kernels/sweep/sweep.h"
 #include "kernels/sweep/total.h"
 
@@ -37,7 +37,7 @@ typedef struct owk_summary {
 
 OWK_INLINE bool owk_is_softmax(owk_norm norm) { return norm <= OWK_LOG_SOFTMAX; }
 
-/* It passes over a NaN, which then spoils the total of the next stage. */
+/* It may pass over a NaN, which spoils the total of the next stage anyway. */
 OWK_INLINE owk_value owk_higher(owk_value peak, owk_value x) { return peak < x ? x : peak; }
 
 OWK_INLINE owk_summary owk_summary_of_nothing(void) {
@@ -56,14 +56,6 @@ OWK_INLINE double owk_centre_of(const owk_normalization *how, owk_summary summar
     return how->norm == OWK_RMS_NORM ? 0 : summary.peak;
 }
 
-OWK_INLINE owk_value owk_exp_below(owk_value x, owk_value peak) {
-#if OWK_WIDTH == 4
-    return owk_exp_bounded_f32(x - peak);
-#else
-    return exp(x - peak);
-#endif
-}
-
 OWK_INLINE double owk_squared_distance(owk_value x, double centre) {
     return (x - centre) * (x - centre);
 }
@@ -71,7 +63,8 @@ OWK_INLINE double owk_squared_distance(owk_value x, double centre) {
 OWK_INLINE double owk_scale_of(const owk_normalization *how, owk_tally total) {
     if (!owk_is_softmax(how->norm))
         return 1 / sqrt(owk_tally_over(total, how->length) + how->eps);
-    return how->norm == OWK_SOFTMAX ? 1 / owk_tally_sum(total) : log(owk_tally_sum(total));
+    return how->norm == OWK_SOFTMAX ? 1 / owk_tally_sum(total)
+                                    : log(owk_tally_sum(total) / OWK_LIFT);
 }
 
 OWK_INLINE owk_value owk_log_share(owk_value x, owk_value peak, owk_value scale) {

@@ -11,7 +11,7 @@ enum {
     CHUNK = 16384,
     FEW_SLICES = 8,
     LONGEST_WHOLE = 1 << 18,
-    BLOCK = 256,
+    BLOCK = 1024,
     SMALL_ROOM = 2048, /* on the stack, which spares small calls their scratch */
 };
 
@@ -81,38 +81,24 @@ static owk_summary survey(const job *j, const piece *p) {
     if (owk_is_softmax(j->how->norm))
         summary.peak = peak_of(p->x, p->count);
     else if (j->how->norm == OWK_LAYER_NORM)
-        summary.total = total_of(p->x, p->count);
+        summary.total = total_of_values(p->x, p->count);
     return summary;
 }
 
-/* While this block is computed, fetches its output, and the input that lies a piece further on. */
-static void look_ahead(const owk_sweep *sweep, const piece *p, int64_t at) {
-    for (int operand = OWK_INPUT; operand <= OWK_OUTPUT; operand++) {
-        const owk_run run = run_at(sweep, operand, p->offsets[operand]);
-        if (run.stride != owk_size_of(run.dtype))
-            continue;
-        const int64_t first = p->begin + at + (operand == OWK_INPUT ? p->count : 0);
-        const uintptr_t address = (uintptr_t)run.data + (uintptr_t)(first * run.stride);
-        for (int64_t byte = 0; byte < BLOCK * run.stride; byte += 64)
-            __builtin_prefetch((void *)(address + byte)); /* NOLINT(performance-no-int-to-ptr) */
+/* This stage is all arithmetic, so it also fetches the piece's output, and the input that follows.
+ * The exponentials go to `powers`, unless that is NULL. */
+static owk_tally measure(const job *j, const piece *p, double centre, owk_value *powers) {
+    errand wanted = {0};
+    for (int i = OWK_INPUT; i <= OWK_OUTPUT && j->sweep->along.ndim == 1; i++) {
+        const owk_run run = run_at(j->sweep, i, p->offsets[i]);
+        if (run.stride > 0 && run.stride <= OWK_WIDTH && (i == OWK_INPUT || j->chunks == 1)) {
+            wanted.data[i] = run.data + (p->begin + (i == OWK_INPUT ? p->count : 0)) * run.stride;
+            wanted.sizes[i] = run.stride;
+        }
     }
-}
-
-/* If it `keeps_powers`, the exponentials are left in `y`. */
-static owk_tally measure(const job *j, const piece *p, double centre, bool keeps_powers) {
-    if (!owk_is_softmax(j->how->norm))
-        return squares_of(p->x, p->count, centre);
-    _Alignas(64) owk_value spare[BLOCK];
-    owk_tally total = owk_tally_zero();
-    for (int64_t at = 0; at < p->count; at += BLOCK) {
-        const int64_t now = owk_min(BLOCK, p->count - at);
-        owk_value *powers = keeps_powers ? p->y + at : spare;
-        if (now == BLOCK)
-            look_ahead(j->sweep, p, at);
-        exponentiate(powers, p->x + at, now, (owk_value)centre);
-        total = owk_tally_merge(total, total_of(powers, now));
-    }
-    return total;
+    if (owk_is_softmax(j->how->norm))
+        return total_of_powers(p->x, p->count, (owk_value)centre, powers, &wanted);
+    return total_of_squares(p->x, p->count, centre, &wanted);
 }
 
 static const owk_value *read_affine(owk_value *room, owk_affine from, int64_t at, int64_t count) {
@@ -128,8 +114,7 @@ static void standardize(const job *j, const piece *p, statistics found) {
         const int64_t now = owk_min(BLOCK, p->count - at);
         const owk_value *x = p->x + at;
         owk_value *y = p->y + at;
-        if (now == BLOCK)
-            look_ahead(j->sweep, p, at);
+
         for (int64_t i = 0; i < now; i++)
             y[i] = owk_standardized(x[i], found.centre, found.scale);
         if (how->weight.dtype != OW_DTYPE_NONE) {
@@ -149,8 +134,8 @@ static void write_piece(const job *j, const piece *p, statistics found, bool has
     const owk_sweep *sweep = j->sweep;
     const owk_value peak = (owk_value)found.centre, scale = (owk_value)found.scale;
     if (j->how->norm == OWK_SOFTMAX) {
-        if (!has_powers)
-            exponentiate(p->y, p->x, p->count, peak);
+        for (int64_t at = 0; at < p->count && !has_powers; at += POWER_BLOCK)
+            exponentiate(p->y + at, p->x + at, owk_min(POWER_BLOCK, p->count - at), peak);
         for (int64_t i = 0; i < p->count; i++)
             p->y[i] *= scale;
     } else if (j->how->norm == OWK_LOG_SOFTMAX) {
@@ -176,7 +161,7 @@ static void do_slices(void *context, int64_t begin, int64_t end, int worker) {
         const piece p = read_piece(j, cursor.offsets, 0, worker);
         statistics found;
         found.centre = owk_centre_of(j->how, survey(j, &p));
-        found.scale = owk_scale_of(j->how, measure(j, &p, found.centre, keeps_powers));
+        found.scale = owk_scale_of(j->how, measure(j, &p, found.centre, keeps_powers ? p.y : NULL));
         write_piece(j, &p, found, keeps_powers);
         owk_cursor_advance(&cursor, &j->sweep->across, 1);
     }
@@ -192,7 +177,7 @@ static void do_chunks(void *context, int64_t begin, int64_t end, int worker) {
         if (j->stage == OWK_FINDS_CENTRE)
             j->summaries[item] = survey(j, &p);
         else if (j->stage == OWK_FINDS_SCALE)
-            j->summaries[item] = (owk_summary){measure(j, &p, j->found[slice].centre, false), 0};
+            j->summaries[item] = (owk_summary){measure(j, &p, j->found[slice].centre, NULL), 0};
         else
             write_piece(j, &p, j->found[slice], false);
     }

@@ -30,7 +30,8 @@ OWK_INLINE owk_rank owk_rank_of(owk_value value, int64_t flip) {
     memcpy(&bits, &value, sizeof bits);
     const owk_rank rank = owk_reorder(bits) ^ (owk_rank)flip;
 #ifdef OWK_COMPUTES_FLOAT
-    return value != value ? OWK_TOP_RANK : rank; /* NOLINT(misc-redundant-expression) */
+    const owk_rank nan_mask = -(owk_rank)(value != value); /* NOLINT(misc-redundant-expression) */
+    return (rank & ~nan_mask) | (OWK_TOP_RANK & nan_mask);
 #else
     return rank;
 #endif

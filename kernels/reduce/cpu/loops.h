@@ -3,36 +3,39 @@
 #pragma once
 
 #include "kernels/reduce/cpu/walk.h"
+#include "kernels/sweep/ways.h"
 
 enum {
     WORDS = sizeof(state) / sizeof(word), /* NOLINT(bugprone-sizeof-expression) */
     WIDEST = sizeof(owk_value) > sizeof(result) ? sizeof(owk_value) : sizeof(result),
-    LANES = OWK_STATE_BYTES / (sizeof(state) > WIDEST ? sizeof(state) : WIDEST) / 16 * 16,
-    WAYS = 32, /* states that share the elements of one slice */
+    LANES =
+        OWK_STATE_BYTES / (sizeof(state) > WIDEST ? sizeof(state) : WIDEST) / OWK_WAYS * OWK_WAYS,
+    ROWS_AT_ONCE = 4, /* across, so that states are loaded and stored less often */
+    BYTES_AHEAD = 1536,
 };
 
 OWK_INLINE state state_at(const word *planes, int pitch, int64_t lane) {
-    word words[WORDS];
     state found;
-    for (int i = 0; i < WORDS; i++)
-        words[i] = planes[i * pitch + lane];
-    memcpy(&found, words, sizeof found);
+#pragma GCC unroll 8
+    for (int i = 0; i < WORDS; i++) {
+        const word part = planes[i * pitch + lane];
+        memcpy((char *)&found + i * sizeof part, &part, sizeof part);
+    }
     return found;
 }
 
 OWK_INLINE void set_state(word *planes, int pitch, int64_t lane, state value) {
-    word words[WORDS];
-    memcpy(words, &value, sizeof value);
-    for (int i = 0; i < WORDS; i++)
-        planes[i * pitch + lane] = words[i];
+#pragma GCC unroll 8
+    for (int i = 0; i < WORDS; i++) {
+        word part;
+        memcpy(&part, (char *)&value + i * sizeof part, sizeof part);
+        planes[i * pitch + lane] = part;
+    }
 }
 
 OWK_INLINE owk_value value_at(const char *row, ow_dtype dtype, int64_t at) {
     owk_value value;
-    if (dtype == OWK_COMPUTE)
-        memcpy(&value, row + at * OWK_WIDTH, sizeof value);
-    else
-        owk_cast_element(&value, OWK_COMPUTE, row + at * owk_size_of(dtype), dtype);
+    owk_cast_element(&value, OWK_COMPUTE, row + at * owk_size_of(dtype), dtype);
     return value;
 }
 
@@ -47,62 +50,80 @@ static void start_group(const owk_group *group) {
         set_state(lanes.states, LANES, lane, start_of(&lanes, lane));
 }
 
-OWK_INLINE void take_row_across(word *restrict planes, const char *restrict row, ow_dtype dtype,
-                                int64_t width, int64_t position, owk_fold_options options) {
-    for (int64_t lane = 0; lane < width; lane++)
-        set_state(
-            planes, LANES, lane,
-            take(state_at(planes, LANES, lane), value_at(row, dtype, lane), position, options));
+/* Gives `width` states an element each. Their positions rise by `step`. */
+OWK_INLINE void take_round(word *restrict planes, int pitch, const char *restrict row,
+                           ow_dtype dtype, int64_t width, int64_t position, int step,
+                           owk_fold_options options) {
+    for (int64_t i = 0; i < width; i++)
+        set_state(planes, pitch, i,
+                  take(state_at(planes, pitch, i), value_at(row, dtype, i), position + i * step,
+                       options));
 }
 
-static void take_across(const owk_group *group, const owk_rows *rows) {
-    for (int64_t i = 0; i < rows->count; i++) {
-        const char *row = rows->data + i * rows->stride;
-        if (OWK_HOT != OWK_COMPUTE && rows->dtype == OWK_HOT)
-            take_row_across(group->states, row, OWK_HOT, group->width, rows->position + i,
-                            group->options);
-        else
-            take_row_across(group->states, row, OWK_COMPUTE, group->width, rows->position + i,
-                            group->options);
+OWK_INLINE void take_across_as(word *restrict planes, owk_rows rows, ow_dtype dtype, int64_t width,
+                               owk_fold_options options) {
+    const int64_t size = owk_size_of(dtype), rounded = width - width % OWK_WAYS;
+    for (int64_t first = 0; first < rows.count; first += ROWS_AT_ONCE) {
+        const int64_t end = owk_min(first + ROWS_AT_ONCE, rows.count);
+        for (int64_t lane = 0; lane < rounded; lane += OWK_WAYS) {
+            for (int64_t i = first; i < end; i++) {
+                const char *from = rows.data + i * rows.stride + lane * size;
+                owk_fetch_ahead(from, ROWS_AT_ONCE * rows.stride, OWK_WAYS * size);
+                take_round(planes + lane, LANES, from, dtype, OWK_WAYS, rows.position + i, 0,
+                           options);
+            }
+        }
+        for (int64_t i = first; i < end && rounded < width; i++)
+            take_round(planes + rounded, LANES, rows.data + i * rows.stride + rounded * size, dtype,
+                       width - rounded, rows.position + i, 0, options);
     }
 }
 
-OWK_INLINE void take_rounds(word *restrict ways, const char *restrict row, ow_dtype dtype,
-                            int64_t length, int64_t position, owk_fold_options options) {
-    for (int64_t at = 0; at < length; at += WAYS)
-        for (int64_t way = 0; way < WAYS; way++)
-            set_state(ways, WAYS, way,
-                      take(state_at(ways, WAYS, way), value_at(row, dtype, at + way),
-                           position + at + way, options));
+static void take_across(const owk_group *group, const owk_rows *rows) {
+    if (OWK_HOT != OWK_COMPUTE && rows->dtype == OWK_HOT)
+        take_across_as(group->states, *rows, OWK_HOT, group->width, group->options);
+    else
+        take_across_as(group->states, *rows, OWK_COMPUTE, group->width, group->options);
+}
+
+OWK_INLINE void take_rounds(word *restrict ways, const char *row, ow_dtype dtype, int64_t length,
+                            int64_t position, owk_fold_options options) {
+    const int64_t size = owk_size_of(dtype);
+    for (int64_t at = 0; at < length; at += OWK_WAYS) {
+        owk_fetch_ahead(row + at * size, BYTES_AHEAD, OWK_WAYS * size);
+        take_round(ways, OWK_WAYS, row + at * size, dtype, OWK_WAYS, position + at, 1, options);
+    }
 }
 
 OWK_INLINE void halve(word *ways, int half) {
+#pragma GCC unroll 1
     for (int way = 0; way < half; way++)
-        set_state(ways, WAYS, way,
-                  merge(state_at(ways, WAYS, way), state_at(ways, WAYS, way + half)));
+        set_state(ways, OWK_WAYS, way,
+                  merge(state_at(ways, OWK_WAYS, way), state_at(ways, OWK_WAYS, way + half)));
 }
 
 OWK_INLINE state merge_ways(word *ways) {
-    halve(ways, WAYS / 2);
-    halve(ways, WAYS / 4);
-    halve(ways, WAYS / 8);
-    return merge(merge(state_at(ways, WAYS, 0), state_at(ways, WAYS, 2)),
-                 merge(state_at(ways, WAYS, 1), state_at(ways, WAYS, 3)));
+    halve(ways, OWK_WAYS / 2);
+    halve(ways, OWK_WAYS / 4);
+    halve(ways, OWK_WAYS / 8);
+    return merge(merge(state_at(ways, OWK_WAYS, 0), state_at(ways, OWK_WAYS, 2)),
+                 merge(state_at(ways, OWK_WAYS, 1), state_at(ways, OWK_WAYS, 3)));
 }
 
 static void take_along(const owk_group *group, const owk_rows *rows, int64_t first,
                        int64_t length) {
     const owk_fold_options options = group->options;
     const bool is_hot = OWK_HOT != OWK_COMPUTE && rows->dtype == OWK_HOT;
-    const int64_t rounded = length - length % WAYS;
+    const int64_t rounded = length - length % OWK_WAYS;
     for (int64_t lane = first; lane < first + rows->count; lane++) {
         const char *row = rows->data + (lane - first) * rows->stride;
         state whole = state_at(group->states, LANES, lane);
         if (rounded > 0) {
-            _Alignas(64) word ways[WORDS * WAYS];
+            _Alignas(64) word ways[WORDS * OWK_WAYS];
             const state nothing = start_of(group, lane);
-            for (int way = 0; way < WAYS; way++)
-                set_state(ways, WAYS, way, nothing);
+#pragma GCC unroll 32
+            for (int way = 0; way < OWK_WAYS; way++)
+                set_state(ways, OWK_WAYS, way, nothing);
             if (is_hot)
                 take_rounds(ways, row, OWK_HOT, rounded, rows->position, options);
             else

@@ -3,6 +3,8 @@
  * sizes depend on the shape alone, and chunks are merged in order, so threads change no bits. */
 #include "kernels/reduce/cpu/walk.h"
 
+#include "kernels/sweep/ways.h"
+
 enum {
     SHORT_RUN = 32,    /* too few elements to fill the vectors along a slice */
     NARROW_GROUP = 16, /* and too few slices to fill them across */
@@ -10,7 +12,7 @@ enum {
     ENOUGH_ITEMS = 256,
     LEAST_CHUNK = 256, /* so that merging costs little beside reading */
     FEW_SCANS = 8,     /* a scan in chunks reads its input twice */
-    SCAN_LANES = 256,
+    SCAN_RUN = 256,
 };
 
 typedef struct walk {
@@ -39,7 +41,7 @@ static bool should_go_across(const owk_sweep *sweep) {
 static void divide(walk *w) {
     const owk_sweep *sweep = w->sweep;
     const int64_t slices = sweep->across.shape[0];
-    const int64_t most = owk_min(w->loops->most_lanes, w->scan ? SCAN_LANES : slices);
+    const int64_t most = owk_min(w->loops->most_lanes, w->scan ? SCAN_RUN : slices);
     w->width = owk_min(slices, most);
     w->groups_in_run = w->chunks = 1;
     w->chunk_length = sweep->length;
@@ -184,12 +186,16 @@ static void merge_groups(void *context, int64_t begin, int64_t end, int worker) 
 /* Scans `count` elements from one lane and position, across the lanes or along the slice. */
 static void scan_run(const walk *w, const item *it, int64_t lane, int64_t position, int64_t count) {
     const owk_loop *across = &w->sweep->across, *along = &w->sweep->along;
-    _Alignas(64) char values[OWK_ROOM_BYTES];
+    _Alignas(64) char values[SCAN_RUN * OWK_MAX_ELEMENT_SIZE];
     owk_run runs[OWK_OUTPUT + 1];
     for (int i = OWK_INPUT; i <= OWK_OUTPUT; i++)
         runs[i] = run_of(w, it, i, w->goes_across ? across : along,
                          lane * across->strides[0][i] + position * along->strides[0][i]);
     w->loops->widen(values, w->loops->result, runs[OWK_INPUT], count);
+    for (int i = OWK_INPUT; i <= OWK_OUTPUT; i++)
+        if (runs[i].stride == owk_size_of(runs[i].dtype))
+            owk_fetch_ahead(runs[i].data, (w->goes_across ? 1 : count) * along->strides[0][i],
+                            count * runs[i].stride);
     if (w->goes_across)
         w->scan->across(&it->group, values);
     else
@@ -199,7 +205,7 @@ static void scan_run(const walk *w, const item *it, int64_t lane, int64_t positi
 
 static void scan_items(void *context, int64_t begin, int64_t end, int worker) {
     const walk *w = context;
-    const int64_t most = w->goes_across ? 1 : OWK_ROOM_BYTES / owk_size_of(w->loops->result);
+
     _Alignas(64) char states[OWK_STATE_BYTES];
     (void)worker;
     for (int64_t number = begin; number < end; number++) {
@@ -207,12 +213,13 @@ static void scan_items(void *context, int64_t begin, int64_t end, int worker) {
         const item it = item_at(w, number, is_first ? states : partial(w, number - w->groups));
         if (is_first)
             w->loops->start(&it.group);
-        for (int64_t position = it.begin; position < it.end; position += most)
-            if (w->goes_across)
+        if (w->goes_across)
+            for (int64_t position = it.begin; position < it.end; position++)
                 scan_run(w, &it, 0, position, it.group.width);
-            else
-                for (int64_t lane = 0; lane < it.group.width; lane++)
-                    scan_run(w, &it, lane, position, owk_min(most, it.end - position));
+        else
+            for (int64_t lane = 0; lane < it.group.width; lane++)
+                for (int64_t position = it.begin; position < it.end; position += SCAN_RUN)
+                    scan_run(w, &it, lane, position, owk_min(SCAN_RUN, it.end - position));
     }
 }
 

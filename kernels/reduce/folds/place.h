@@ -11,8 +11,11 @@ OWK_INLINE state start(OWK_UNUSED const owk_wide *centre) {
     return first;
 }
 
+/* By masks, which vectorise where a pair of conditions does not. */
 OWK_INLINE state choose(bool is_better, state best, word rank, word position) {
-    const state chosen = {is_better ? rank : best.rank, is_better ? position : best.position};
+    const word mask = -(word)is_better;
+    const state chosen = {(rank & mask) | (best.rank & ~mask),
+                          (position & mask) | (best.position & ~mask)};
     return chosen;
 }
 

@@ -40,7 +40,7 @@ static long double soften_slice(const sweep *s, int64_t slice, bool takes_log, a
 }
 
 /* An exponential is off by two roundings, and by one for each unit of its argument. The total is
- * off by no more than that, and than log(length) for the units, as deep terms are small. */
+ * off by three more, and its units are at most log(length), as deep terms are small. */
 static ow_status soften(const softmax_args *args, bool takes_log, result *expected) {
     const array *self = args->self;
     sweep s;
@@ -54,7 +54,7 @@ static ow_status soften(const softmax_args *args, bool takes_log, result *expect
     long double deepest = 0;
     for (int64_t slice = 0; slice < s.count; slice++)
         deepest = fmaxl(deepest, soften_slice(&s, slice, takes_log, expected->tensor));
-    const long double in_total = 3 + fminl(deepest, logl((long double)s.length + 1));
+    const long double in_total = 5 + fminl(deepest, logl((long double)s.length + 1));
     expected->ulps = ulps_for(dtype, takes_log ? 3 : 4 + deepest + in_total);
     expected->margin = takes_log ? (double)(in_total * rounding_of(dtype)) : 0;
     return OW_OK;

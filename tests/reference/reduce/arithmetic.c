@@ -44,7 +44,9 @@ static void add_up(const sweep *s, int64_t slice, operation what, result *expect
     if (what != RUNNING_SUM)
         set_number(expected->tensor, slice,
                    (number){value_of_sum(real) / divisor, value_of_sum(imaginary) / divisor});
-    allow(expected, summing_error(s->of->dtype, s->length) * magnitudes / divisor);
+    /* A bfloat16 may first go through three additions in float32. */
+    const long double early = s->of->dtype == OW_BFLOAT16 && what != RUNNING_SUM ? 0x3p-24L : 0;
+    allow(expected, (early + summing_error(s->of->dtype, s->length)) * magnitudes / divisor);
 }
 
 /* A complex product is off by less than three roundings. */

@@ -136,8 +136,9 @@ static array *repeated(ow_dtype dtype, int64_t count, long double value) {
 
 void mean_samples(ow_dtype dtype) {
     each_small_shape(dtype, mean_of);
-    try_mean(repeated(dtype, 100, greatest_of(dtype)), OW_DTYPE_NONE);
-    try_mean(repeated(dtype, 100, 0x3p-1074L), OW_DTYPE_NONE);
+    try_mean(repeated(dtype, 300, greatest_of(dtype)), OW_DTYPE_NONE);
+    try_mean(repeated(dtype, 300, 0x3p-1074L), OW_DTYPE_NONE);
+    try_mean(repeated(dtype, 300, 0x3p-133L), OW_DTYPE_NONE);
     try_mean(repeated(dtype, 5000, 0.1L), OW_DTYPE_NONE);
 }
 
