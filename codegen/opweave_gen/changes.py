@@ -107,4 +107,5 @@ def _accepts_uses_of(new: Argument, old: Argument) -> bool:
 
 def _default(argument: Argument) -> str | None:
     """As it is compiled, so that two spellings of one value are equal."""
-    return argument.default and defaults.initialiser(argument.type, argument.default.value)
+    default = argument.default
+    return defaults.initialiser(argument.type, default.value) if default else None
