@@ -152,9 +152,9 @@ static void choose_plane(copy_job *job, int64_t count, int size) {
     owk_loop_remove(loop, down);
 
     const int to_size = owk_size_of(job->to_dtype);
-    job->streams = OWK_CAN_STREAM && job->to.column_stride == to_size &&
-                   job->columns * to_size >= STREAMED_RUN_BYTES &&
-                   count * (to_size + owk_size_of(job->from_dtype)) >= OWK_STREAMED_BYTES;
+    job->streams =
+        job->to.column_stride == to_size && job->columns * to_size >= STREAMED_RUN_BYTES &&
+        count * (to_size + owk_size_of(job->from_dtype)) >= OWK_STREAMED_BYTES && OWK_CAN_STREAM;
     job->goes_down = job->streams && is_transposed;
 
     const bool casts_tiles = !job->streams && job->to_dtype != job->from_dtype;

@@ -38,12 +38,15 @@ ow_status owk_expand_shape(owk_call *call, const owk_expand_args *args) {
 }
 
 static ow_status squeeze(owk_call *call, const ow_tensor *self, uint64_t dims) {
-    ow_tensor part;
-    owk_whole(&part, self);
-    for (int d = self->geometry.ndim - 1; d >= 0; d--)
-        if ((dims >> d & 1) && self->geometry.shape[d] == 1)
-            owk_remove_dim(&part, d);
-    return output_with(call, self, &part.geometry);
+    const owk_geometry *base = &self->geometry;
+    owk_geometry view;
+    view.ndim = 0;
+    for (int d = 0; d < base->ndim; d++) {
+        view.shape[view.ndim] = base->shape[d];
+        view.strides[view.ndim] = base->strides[d];
+        view.ndim += base->shape[d] != 1 || !(dims >> d & 1);
+    }
+    return output_with(call, self, &view);
 }
 
 ow_status owk_squeeze_shape(owk_call *call, const owk_squeeze_args *args) {

@@ -94,11 +94,6 @@ def _has_length_of_floats(call, mine, theirs):
     return mine[0].tolist() == [start + i * step for i in range(len(_terms(call)))]
 
 
-def _has_fractional_step(call, mine, theirs):
-    is_refused = isinstance(mine, errors.ArgumentError)
-    return is_refused and not _result_dtype(call).is_floating_point and call.get("step") % 1 != 0
-
-
 def _needs_resized_output(call, mine, theirs):
     outputs = call.arguments.get("out", theirs)
     return isinstance(mine, errors.ShapeError) and outputs[0].shape != theirs[0].shape
@@ -128,13 +123,6 @@ DIFFERENCES = [
         ("arange",),
         "The length is ceil((end - start) / step) whatever the dtype",
         _has_length_of_floats,
-    ),
-    Difference(
-        "fractional steps of integers",
-        ("arange",),
-        "a step with a fraction is an error",
-        _has_fractional_step,
-        _ONLY_OURS,
     ),
     Difference(
         "outputs of cat keep their shape",

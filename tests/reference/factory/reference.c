@@ -7,6 +7,8 @@
 /* No sample that can be allocated has more. */
 #define MOST_ELEMENTS 0x1p56L
 
+__extension__ typedef __int128 wide_integer;
+
 static ow_dtype or_else(ow_dtype dtype, ow_dtype otherwise) {
     return dtype == OW_DTYPE_NONE ? otherwise : dtype;
 }
@@ -102,8 +104,8 @@ static long double arange_length(const arange_step_args *args) {
         args->step.kind == OW_SCALAR_FLOAT || (end - start) / step > MOST_ELEMENTS)
         return ceil(((double)end - (double)start) / (double)step);
     int64_t count = 0;
-    for (__extension__ __int128 term = (__int128)start; step > 0 ? term < end : term > end; count++)
-        term += __extension__(__int128) step;
+    for (wide_integer term = (wide_integer)start; step > 0 ? term < end : term > end; count++)
+        term += (wide_integer)step;
     return (long double)count;
 }
 
