@@ -191,3 +191,582 @@
   kernel: search/searchsorted
   cpu: [bool, ints, floats]
   cuda: [bool, ints, floats]
+
+# More views
+
+- func: alias(Tensor(a) self) -> Tensor(a)
+  doc: A view of all of self, as it is.
+  kernel: view/alias
+  cpu: [all]
+  cuda: [all]
+
+- func: as_strided(Tensor(a) self, SymInt[] size, SymInt[] stride, SymInt? storage_offset=None) -> Tensor(a)
+  doc: >-
+    Any view of self's storage that stays inside it. The offset counts elements from the storage's
+    start, and is self's by default.
+  kernel: view/as_strided
+  cpu: [all]
+  cuda: [all]
+
+- func: diagonal(Tensor(a) self, int offset=0, int dim1=0, int dim2=1) -> Tensor(a)
+  doc: >-
+    A view of the elements whose index along dim2 is that along dim1 plus offset, as a last
+    dimension in place of those two.
+  kernel: view/diagonal
+  cpu: [all]
+  cuda: [all]
+
+- func: expand(Tensor(a) self, SymInt[] size, *, bool implicit=False) -> Tensor(a)
+  doc: A view that is broadcast to a shape, in which -1 keeps a size. `implicit` has no effect.
+  kernel: view/expand
+  cpu: [all]
+  cuda: [all]
+
+- func: select.int(Tensor(a) self, int dim, SymInt index) -> Tensor(a)
+  doc: >-
+    A view of one index along a dimension, without that dimension. A negative one counts from the
+    end.
+  kernel: view/select_int
+  cpu: [all]
+  cuda: [all]
+
+- func: slice.Tensor(Tensor(a) self, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor(a)
+  doc: >-
+    A view of every step-th index along a dimension, from start and before end. Negative bounds
+    count from the end, and all are clamped. The step is positive.
+  kernel: view/slice_view
+  cpu: [all]
+  cuda: [all]
+
+- func: split_with_sizes(Tensor(a -> *) self, SymInt[] split_sizes, int dim=0) -> Tensor(a)[]
+  doc: Views of consecutive parts of a dimension, whose lengths add up to its own.
+  kernel: view/split_with_sizes
+  cpu: [all]
+  cuda: [all]
+
+- func: squeeze(Tensor(a) self) -> Tensor(a)
+  doc: A view without the dimensions of size 1.
+  kernel: view/squeeze
+  cpu: [all]
+  cuda: [all]
+
+- func: squeeze.dim(Tensor(a) self, int dim) -> Tensor(a)
+  doc: A view without a dimension, if its size is 1.
+  kernel: view/squeeze_dim
+  cpu: [all]
+  cuda: [all]
+
+- func: squeeze.dims(Tensor(a) self, int[] dim) -> Tensor(a)
+  doc: A view without those of the listed dimensions whose size is 1.
+  kernel: view/squeeze_dims
+  cpu: [all]
+  cuda: [all]
+
+- func: unsqueeze(Tensor(a) self, int dim) -> Tensor(a)
+  doc: A view with a new dimension of size 1.
+  kernel: view/unsqueeze
+  cpu: [all]
+  cuda: [all]
+
+- func: transpose.int(Tensor(a) self, int dim0, int dim1) -> Tensor(a)
+  doc: A view with two dimensions swapped.
+  kernel: view/swap_dims
+  cpu: [all]
+  cuda: [all]
+
+- func: t(Tensor(a) self) -> Tensor(a)
+  doc: A view of a matrix's transpose. With fewer than two dimensions, nothing moves.
+  kernel: view/matrix_transpose
+  cpu: [all]
+  cuda: [all]
+
+# Factories. The dtype is the result's.
+
+- func: empty.memory_format(SymInt[] size, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: A tensor whose elements are not set; float32 by default.
+  kernel: factory/empty
+  cpu: [all]
+  cuda: [all]
+
+- func: empty_strided(SymInt[] size, SymInt[] stride, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: A tensor with those strides, whose elements are not set; float32 by default.
+  kernel: factory/empty_strided
+  cpu: [all]
+  cuda: [all]
+
+- func: full(SymInt[] size, Scalar fill_value, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: >-
+    A tensor filled with a value. By default the dtype is the value's: bool, int64 (uint64 beyond
+    it), float32 or complex64.
+  kernel: factory/full
+  cpu: [all]
+  cuda: [all]
+
+- func: full_like(Tensor self, Scalar fill_value, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: >-
+    A tensor of self's shape, filled with a value. By default it has self's dtype, device and order
+    in memory.
+  kernel: factory/full_like
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: scalar_tensor(Scalar s, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: A 0-d tensor that holds a value; float32 by default, whatever the value.
+  kernel: factory/scalar_tensor
+  cpu: [all]
+  cuda: [all]
+
+- func: fill.Scalar(Tensor self, Scalar value) -> Tensor
+  doc: A tensor like self, filled with a value.
+  kernel: factory/filled
+  cpu: [all]
+  cuda: [all]
+
+- func: fill_.Scalar(Tensor(a!) self, Scalar value) -> Tensor(a!)
+  doc: Sets every element of self to a value.
+  kernel: factory/fill_in_place
+  cpu: [all]
+  cuda: [all]
+
+- func: arange(Scalar end, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: 0, 1, 2 and so on, below end. By default int64, or float32 if end is a float.
+  kernel: factory/arange
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: arange.start(Scalar start, Scalar end, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: start, start + 1 and so on, below end. By default int64, or float32 if either is a float.
+  kernel: factory/arange_start
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: >-
+    start, start + step and so on, stopping short of end. By default int64, or float32 if any of the
+    three is a float. Integers are exact, and every element must fit the dtype.
+  kernel: factory/arange_step
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+# Joining and rearranging
+
+- func: cat(Tensor[] tensors, int dim=0) -> Tensor
+  doc: >-
+    The tensors end to end along a dimension, in their promoted dtype. Their other sizes agree, but
+    one of shape [0] joins any.
+  kernel: join/cat
+  cpu: [all]
+  cuda: [all]
+
+- func: stack(Tensor[] tensors, int dim=0) -> Tensor
+  doc: Tensors of one shape side by side along a new dimension, in their promoted dtype.
+  kernel: join/stack
+  cpu: [all]
+  cuda: [all]
+
+- func: flip(Tensor self, int[] dims) -> Tensor
+  doc: A copy with the listed dimensions reversed.
+  kernel: rearrange/flip
+  cpu: [all]
+  cuda: [all]
+
+- func: repeat(Tensor self, SymInt[] repeats) -> Tensor
+  doc: >-
+    Self tiled so many times along each dimension. Counts beyond its rank add dimensions in front.
+  kernel: rearrange/repeat
+  cpu: [all]
+  cuda: [all]
+
+- func: tril(Tensor self, SymInt diagonal=0) -> Tensor
+  doc: A copy of each matrix in the last two dimensions, with zeros above a diagonal.
+  kernel: rearrange/tril
+  cpu: [all]
+  cuda: [all]
+
+- func: triu(Tensor self, SymInt diagonal=0) -> Tensor
+  doc: A copy of each matrix in the last two dimensions, with zeros below a diagonal.
+  kernel: rearrange/triu
+  cpu: [all]
+  cuda: [all]
+
+- func: copy(Tensor self, Tensor src) -> Tensor
+  doc: A tensor like self that holds src, broadcast and cast, from any device.
+  kernel: rearrange/overwritten
+  cpu: [all]
+  cuda: [all]
+
+- func: select_scatter(Tensor self, Tensor src, int dim, SymInt index) -> Tensor
+  doc: A copy of self with src, cast, in the place that select names.
+  kernel: rearrange/select_scatter
+  cpu: [all]
+  cuda: [all]
+
+- func: slice_scatter(Tensor self, Tensor src, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor
+  doc: A copy of self with src, cast, in the place that slice names.
+  kernel: rearrange/slice_scatter
+  cpu: [all]
+  cuda: [all]
+
+- func: _local_scalar_dense(Tensor self) -> Scalar
+  doc: The value of a tensor's only element. On CUDA it waits for the stream.
+  kernel: rearrange/only_element
+  cpu: [all]
+  cuda: [all]
+
+# Padding in one mode
+
+- func: reflection_pad1d(Tensor self, SymInt[2] padding) -> Tensor
+  doc: Pads the last dimension as pad does in mode "reflect".
+  kernel: pad/reflection_pad1d
+  cpu: [all]
+  cuda: [all]
+
+- func: reflection_pad2d(Tensor self, SymInt[4] padding) -> Tensor
+  doc: Pads the last two dimensions as pad does in mode "reflect".
+  kernel: pad/reflection_pad2d
+  cpu: [all]
+  cuda: [all]
+
+- func: reflection_pad3d(Tensor self, SymInt[6] padding) -> Tensor
+  doc: Pads the last three dimensions as pad does in mode "reflect".
+  kernel: pad/reflection_pad3d
+  cpu: [all]
+  cuda: [all]
+
+- func: replication_pad1d(Tensor self, SymInt[2] padding) -> Tensor
+  doc: Pads the last dimension as pad does in mode "replicate".
+  kernel: pad/replication_pad1d
+  cpu: [all]
+  cuda: [all]
+
+- func: replication_pad2d(Tensor self, SymInt[4] padding) -> Tensor
+  doc: Pads the last two dimensions as pad does in mode "replicate".
+  kernel: pad/replication_pad2d
+  cpu: [all]
+  cuda: [all]
+
+- func: replication_pad3d(Tensor self, SymInt[6] padding) -> Tensor
+  doc: Pads the last three dimensions as pad does in mode "replicate".
+  kernel: pad/replication_pad3d
+  cpu: [all]
+  cuda: [all]
+
+# Indexing
+
+- func: gather(Tensor self, int dim, Tensor index, *, bool sparse_grad=False) -> Tensor
+  doc: >-
+    For each entry of index, the element of self at that position along dim, and at the entry's own
+    along the other dimensions. sparse_grad has no effect.
+  kernel: index/gather
+  cpu: [all]
+  cuda: [all]
+
+- func: index_select(Tensor self, int dim, Tensor index) -> Tensor
+  doc: The slices of self along dim that index lists.
+  kernel: index/index_select
+  cpu: [all]
+  cuda: [all]
+
+- func: embedding(Tensor weight, Tensor indices, SymInt padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor
+  doc: A row of weight for each entry of indices. The other arguments concern only gradients, and have no effect.
+  kernel: index/embedding
+  cpu: [all]
+  cuda: [all]
+
+- func: index.Tensor(Tensor self, Tensor?[] indices) -> Tensor
+  doc: >-
+    NumPy's advanced indexing. Each entry is None, which keeps a dimension; integers, which may count
+    from the end; or a mask.
+  kernel: index/index
+  cpu: [all]
+  cuda: [all]
+
+- func: nonzero(Tensor self) -> Tensor
+  doc: A row of coordinates for each element that is not zero, in row-major order.
+  kernel: index/nonzero
+  cpu: [all]
+  cuda: [all]
+
+- func: masked_scatter(Tensor self, Tensor mask, Tensor source) -> Tensor
+  doc: A copy of self that takes the elements of source in turn, in row-major order, where mask is true.
+  kernel: index/masked_scatter
+  cpu: [all]
+  cuda: [all]
+
+- func: scatter.src(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
+  doc: >-
+    A copy of self with the elements of src written where index says along dim. Of several for one
+    place, the last stays.
+  kernel: scatter/scatter_src
+  cpu: [all]
+  cuda: [all]
+
+- func: scatter.value(Tensor self, int dim, Tensor index, Scalar value) -> Tensor
+  doc: A copy of self with value written where index says along dim.
+  kernel: scatter/scatter_value
+  cpu: [all]
+  cuda: [all]
+
+- func: scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
+  doc: A copy of self with the elements of src added, in order, where index says along dim.
+  kernel: accumulate/scatter_add
+  cpu: [all]
+  cuda: [all]
+
+- func: scatter_reduce.two(Tensor self, int dim, Tensor index, Tensor src, str reduce, *, bool include_self=True) -> Tensor
+  doc: >-
+    A copy of self in which each place that index names along dim holds the "sum", "prod", "mean",
+    "amax" or "amin" of the elements of src that go there, and of its own if include_self is true.
+  kernel: accumulate/scatter_reduce
+  cpu: [all]
+  cuda: [all]
+
+- func: index_put(Tensor self, Tensor?[] indices, Tensor values, bool accumulate=False) -> Tensor
+  doc: >-
+    A copy of self with values written, or added if accumulate is true, in order, to the places that
+    index.Tensor would read.
+  kernel: accumulate/index_put
+  cpu: [all]
+  cuda: [all]
+
+- func: index_put_(Tensor(a!) self, Tensor?[] indices, Tensor values, bool accumulate=False) -> Tensor(a!)
+  doc: index_put, in place.
+  kernel: accumulate/index_put_in_place
+  cpu: [all]
+  cuda: [all]
+
+# Arithmetic
+
+- func: add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor
+  doc: The sum of self and alpha times other.
+  kernel: pointwise/add
+  cpu: [all]
+  cuda: [all]
+
+# Reductions
+
+- func: sum(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  doc: >-
+    The sum of all elements. Integers are summed in int64, or uint64 in uint64, unless `dtype` is
+    given.
+  kernel: reduce/sum
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: sum.dim_IntList(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The sum over some dimensions, or over all if `dim` is None or empty.
+  kernel: reduce/sum_dims
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
+  doc: The running sum along a dimension, in the dtype that `sum` gives.
+  kernel: reduce/cumsum
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: prod(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  doc: The product of all elements, in the dtype that `sum` gives.
+  kernel: reduce/prod
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: prod.dim_int(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The product along a dimension.
+  kernel: reduce/prod_dim
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: mean(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  doc: The mean of all elements; NaN if there are none. Integers need a `dtype`.
+  kernel: reduce/mean
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: mean.dim(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The mean over some dimensions, or over all if `dim` is None or empty.
+  kernel: reduce/mean_dims
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: var.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  doc: The variance over some dimensions. It divides by one less than their length if `unbiased`.
+  kernel: reduce/var
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  doc: >-
+    The variance over some dimensions. It divides by their length less `correction`, which is 1 if
+    None.
+  kernel: reduce/var_correction
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: any(Tensor self) -> Tensor
+  doc: Whether any element is non-zero. The result is bool, or uint8 for uint8.
+  kernel: reduce/any
+  cpu: [all]
+  cuda: [all]
+
+- func: any.dim(Tensor self, int dim, bool keepdim=False) -> Tensor
+  doc: Whether any element is non-zero along a dimension.
+  kernel: reduce/any_dim
+  cpu: [all]
+  cuda: [all]
+
+- func: any.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
+  doc: >-
+    Whether any element is non-zero over some dimensions. None is all of them, and an empty list is
+    none.
+  kernel: reduce/any_dims
+  cpu: [all]
+  cuda: [all]
+
+- func: all(Tensor self) -> Tensor
+  doc: Whether all elements are non-zero. The result is bool, or uint8 for uint8.
+  kernel: reduce/all
+  cpu: [all]
+  cuda: [all]
+
+- func: all.dim(Tensor self, int dim, bool keepdim=False) -> Tensor
+  doc: Whether all elements are non-zero along a dimension.
+  kernel: reduce/all_dim
+  cpu: [all]
+  cuda: [all]
+
+- func: all.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
+  doc: >-
+    Whether all elements are non-zero over some dimensions. None is all of them, and an empty list
+    is none.
+  kernel: reduce/all_dims
+  cpu: [all]
+  cuda: [all]
+
+- func: max(Tensor self) -> Tensor
+  doc: The greatest element, or NaN if there is one. -0.0 is below +0.0.
+  kernel: reduce/greatest
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
+  doc: >-
+    The greatest element over some dimensions, or over all if `dim` is empty. NaN propagates, and
+    -0.0 is below +0.0.
+  kernel: reduce/amax
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: >-
+    The greatest element along a dimension, and its index. The first NaN wins, and else the first of
+    equals.
+  kernel: reduce/max_dim
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: argmax(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
+  doc: The index that `max.dim` gives. With no `dim`, it counts all elements in row-major order.
+  kernel: reduce/argmax
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: min(Tensor self) -> Tensor
+  doc: The least element, or NaN if there is one. -0.0 is below +0.0.
+  kernel: reduce/least
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
+  doc: >-
+    The least element over some dimensions, or over all if `dim` is empty. NaN propagates, and -0.0
+    is below +0.0.
+  kernel: reduce/amin
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: >-
+    The least element along a dimension, and its index. The first NaN wins, and else the first of
+    equals.
+  kernel: reduce/min_dim
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
+  doc: The index that `min.dim` gives. With no `dim`, it counts all elements in row-major order.
+  kernel: reduce/argmin
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+# Normalisations
+
+- func: _softmax(Tensor self, int dim, bool half_to_float) -> Tensor
+  doc: >-
+    The exponential of each element over the sum of those along a dimension. With `half_to_float`, a
+    narrower float gives float32.
+  kernel: normalize/softmax
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor
+  doc: The logarithm of `_softmax`, which stays finite where that underflows.
+  kernel: normalize/log_softmax
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
+  doc: >-
+    Brings the trailing dimensions to mean 0 and variance 1, then applies `weight` and `bias`. It
+    also returns each mean, and each 1 / sqrt(variance + eps).
+  kernel: normalize/layer_norm
+  cpu: [floats]
+  cuda: [floats]
+
+- func: rms_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor
+  doc: >-
+    Divides by sqrt(mean of the squares + eps) over the trailing dimensions, then applies `weight`.
+    `eps` defaults to float32's epsilon, or to float64's for float64.
+  kernel: normalize/rms_norm
+  cpu: [floats]
+  cuda: [floats]
+
+# Matrix products
+
+- func: mm(Tensor self, Tensor mat2) -> Tensor
+  doc: The product of two matrices.
+  kernel: matmul/mm
+  cpu: [all]
+  cuda: [all]
+
+- func: bmm(Tensor self, Tensor mat2) -> Tensor
+  doc: The products of two equally long batches of matrices.
+  kernel: matmul/bmm
+  cpu: [all]
+  cuda: [all]
+
+- func: addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: The product of two matrices times `alpha`, plus `self`, which broadcasts, times `beta`.
+  kernel: matmul/addmm
+  cpu: [all]
+  cuda: [all]
+
+- func: matmul(Tensor self, Tensor other) -> Tensor
+  doc: The product of vectors, matrices, or batches of matrices that broadcast.
+  kernel: matmul/matmul
+  cpu: [all]
+  cuda: [all]
+
+- func: linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor
+  doc: The product of `input` and the transpose of `weight`, plus `bias`, which broadcasts.
+  kernel: matmul/linear
+  cpu: [all]
+  cuda: [all]
