@@ -75,13 +75,10 @@ OWK_INLINE owk_value owk_mean_of(owk_value sum, owk_excess excess, int64_t count
 /* The sum carries a NaN on, and of two zeros it is the greater. */
 OWK_INLINE owk_value owk_greater_of(owk_value a, owk_value b) {
     const owk_value greater = a > b ? a : b, sum = a + b;
-    return (a > b) | (a < b) | ((a == b) & (a != 0)) ? greater : sum;
+    return (a != a) | (b != b) | ((a == 0) & (b == 0)) ? sum : greater;
 }
 
-OWK_INLINE owk_value owk_lesser_of(owk_value a, owk_value b) {
-    const owk_value lesser = a < b ? a : b;
-    return (a != a) | ((a == b) & (copysign(1.0, (double)a) < 0)) ? a : lesser;
-}
+OWK_INLINE owk_value owk_lesser_of(owk_value a, owk_value b) { return -owk_greater_of(-a, -b); }
 
 OWK_INLINE owk_value owk_end_of_range(bool is_top) {
     return (owk_value)(is_top ? INFINITY : -INFINITY);

@@ -3,7 +3,7 @@ specialised_on: compute
 uses: [scatter]
 sources:
   shared: [shapes.c]
-  cpu: [kernels.c, cpu.c]
+  cpu: [kernels.c, cpu.c, cells.c]
   cuda: [kernels.c, cuda.cu]
 kernels:
   scatter_add:

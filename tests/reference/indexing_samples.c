@@ -82,6 +82,8 @@ void each_element_index(element_trial *try_one, ow_dtype dtype) {
     for (int i = 0; i < rounds(30); i++)
         try_any_elements(try_one, dtype, i % 6 == 5);
     for (int i = 0; i < rounds(6); i++) {
+        try_one(dtype, OW_INTS(4, 9), 1,
+                laid_out(cast(any_index(OW_INTS(4, 12), 0, 9), OW_INT64), CONTIGUOUS));
         const int64_t columns = ONE_OF(int64_t, 2, 3, 4, 8, 16, 17, 130);
         try_one(dtype, OW_INTS(5, columns), 0, index_of_rows(9, columns, 5));
     }

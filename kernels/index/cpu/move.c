@@ -38,6 +38,10 @@ OWK_INLINE bool move_each(owk_patch patch, const int size, const bool is_scatter
 }
 
 OWK_INLINE bool move_by_size(owk_patch patch, int size, const bool is_scatter) {
+    if (size == 4 && owk_is_plain(&patch, 4))
+        return move_each(owk_as_plain(patch, 4), 4, is_scatter);
+    if (size == 2 && owk_is_plain(&patch, 2))
+        return move_each(owk_as_plain(patch, 2), 2, is_scatter);
     switch (size) {
     case 1: return move_each(patch, 1, is_scatter);
     case 2: return move_each(patch, 2, is_scatter);

@@ -39,6 +39,22 @@ OWK_INLINE char *owk_picked_at(const owk_patch *patch, int64_t row, int64_t colu
            (owk_offset_in(patch, OWK_TABLE, row, column) + position * patch->index.stride);
 }
 
+/* The commonest patch: gather's or scatter's along the last dimension, with all of it adjacent. */
+OWK_INLINE bool owk_is_plain(const owk_patch *patch, int size) {
+    return patch->index.size == 8 && patch->index.name < 0 && patch->index.stride == size &&
+           patch->across[OWK_ITEMS] == size && patch->across[OWK_TABLE] == 0 &&
+           patch->across[OWK_INDEX] == 8;
+}
+
+/* The same patch, with those facts as constants for the compiler. */
+OWK_INLINE owk_patch owk_as_plain(owk_patch patch, const int size) {
+    patch.index = (owk_index){patch.index.data, 8, OWK_NAMED_INDEX, patch.index.extent, size};
+    patch.across[OWK_ITEMS] = size;
+    patch.across[OWK_TABLE] = 0;
+    patch.across[OWK_INDEX] = 8;
+    return patch;
+}
+
 /* Where one index picks each row: asks for the start of one that is picked a little later. */
 OWK_INLINE void owk_prefetch_row(const owk_patch *patch, int64_t row) {
     enum { ROWS_AHEAD = 8 };

@@ -18,7 +18,7 @@ typedef struct tally {
 
 static exact integer_step(fold how, exact so_far, exact item) {
     switch (how) {
-    case PROD: return (exact)((uint64_t)so_far * (uint64_t)item);
+    case PROD: return (uint64_t)((exact)(int64_t)so_far * (int64_t)item);
     case AMAX: return so_far > item ? so_far : item;
     case AMIN: return so_far < item ? so_far : item;
     default: return so_far + item;

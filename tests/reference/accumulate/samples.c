@@ -46,6 +46,11 @@ static void each_fold(ow_dtype dtype) {
         try_scatter_reduce(patterned(dtype, table, what), 0, index, patterned(dtype, items, what),
                            names[i / 4], i % 4 < 2);
     }
+    for (int i = 0; i < 4; i++) /* the plainest layout has loops of its own */
+        try_scatter_reduce(patterned(dtype, OW_INTS(5, 9), MODERATE), 1,
+                           laid_out(cast(any_index(OW_INTS(5, 14), 0, 9), OW_INT64), CONTIGUOUS),
+                           patterned(dtype, OW_INTS(5, 14), MODERATE), i < 2 ? "sum" : "mean",
+                           i % 2);
     for (int i = 0; i < 4; i++)
         try_scatter_reduce(huge(dtype, OW_INTS(2, 20), i < 2), 0,
                            i % 2 ? any_index(OW_INTS(9, 20), 0, 2) : index_of_rows(9, 20, 2),
