@@ -6,7 +6,7 @@
 #include "kernels/common/small.h"
 #include "kernels/vec/bytes.h"
 
-enum { COLUMNS_AHEAD = 8 };
+enum { COLUMNS_AHEAD = 8, SHORT_ROW_BYTES = 256 };
 
 /* From VEC_BYTES / size rows of 16 bytes to 16 / size rows of VEC_BYTES. */
 OWK_INLINE void transpose_tile(char *to, int64_t to_stride, const char *from, int64_t from_stride,
@@ -61,7 +61,13 @@ OWK_INLINE void transpose(owk_plane to, owk_plane from, int64_t rows, int64_t co
 OWK_INLINE void copy_row(char *to, int64_t to_step, const char *from, int64_t from_step,
                          int64_t count, const int size) {
     owk_element repeated;
-    if (to_step == size && from_step == size) {
+    const int64_t bytes = count * size;
+    if (to_step == size && from_step == size && bytes >= VEC_BYTES && bytes <= SHORT_ROW_BYTES) {
+        for (int64_t next = 0; next < bytes; next += VEC_BYTES) {
+            const int64_t at = owk_min(next, bytes - VEC_BYTES);
+            vec_store_bytes(to + at, vec_load_bytes(from + at));
+        }
+    } else if (to_step == size && from_step == size) {
         memcpy(to, from, (size_t)(count * size));
     } else if (to_step == size && from_step == 0) {
         memcpy(repeated.bytes, from, (size_t)size);
