@@ -8,6 +8,7 @@ export PYTHONPATH=$folder/python${PYTHONPATH:+:$PYTHONPATH}
 
 step_checks() {
     "$folder/tests/opweave-check" --cuda
+    "$folder/tests/accuracy/opweave-accuracy" --cuda
     "$folder/tests/cuda/cuda-check"
     "$folder/tests/cuda/cuda-check" huge-counts
 }
@@ -33,5 +34,5 @@ fi
 nvidia-smi --list-gpus
 configure gpu -Dtests=true -Dcriterion=disabled -Dpython=true -Dcuda=enabled \
     "-Dgpu_architectures=$(tr -d '. ' <<<"$capabilities" | sort -nu | paste -sd,)"
-build gpu tests/opweave-check tests/cuda/cuda-check python-package
+build gpu tests/opweave-check tests/accuracy/opweave-accuracy tests/cuda/cuda-check python-package
 run_steps "checks torch sanitizer bench" "$@"

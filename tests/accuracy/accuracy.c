@@ -1,5 +1,6 @@
 /* Measures the error of each transcendental operator against long double, and fails above its
- * bound. Unlike the operators' checks, it also holds the sign of each zero. */
+ * bound. Unlike the operators' checks, it also holds the sign of each zero, and that a result
+ * does not depend on its position. */
 #include <float.h>
 #include <fnmatch.h>
 #include <getopt.h>
@@ -129,14 +130,15 @@ static long double error_at(const sweep *s, number argument, number given, numbe
                  error_of(given.imaginary, exact.imaginary, size, part));
 }
 
-/* The operator's results for the arguments that have been gathered, on the host. */
-static ow_tensor *results_of(sweep *s) {
+/* The operator's results for the arguments that have been gathered, from `first` on. */
+static ow_tensor *results_of(sweep *s, int first) {
     ow_value arguments[2], returned;
     const size_t count = s->function->reference->binary ? 2 : 1;
     for (size_t i = 0; i < count; i++) {
         ow_tensor *host;
         arguments[i].type = OW_TYPE_TENSOR;
-        must(ow_tensor_wrap(s->arguments[i], s->dtype, OW_INTS(s->count), &host));
+        must(ow_tensor_wrap(element_of(s->arguments[i], s->dtype, first), s->dtype,
+                            OW_INTS(s->count - first), &host));
         must(ow_tensor_to_device(host, s->device, &arguments[i].as.tensor));
         ow_tensor_release(host);
     }
@@ -161,14 +163,22 @@ static number exact_value(const sweep *s, number first, number second) {
     return (number){creall(value), cimagl(value)};
 }
 
+static bool is_same(long double a, long double b) { return a == b || (isnan(a) && isnan(b)); }
+
+/* Each argument is given twice, in another lane and with other neighbours. */
 static void measure_batch(sweep *s) {
-    ow_tensor *results = results_of(s);
+    if (s->count == 0)
+        return;
+    ow_tensor *results = results_of(s, 0), *shifted = results_of(s, 1);
     for (int at = 0; at < s->count; at++) {
         const number first = number_in(s->arguments[0], s->dtype, at);
         const number second = number_in(s->arguments[1], s->dtype, at);
         const number exact = exact_value(s, first, second);
-        const long double error =
-            error_at(s, first, number_in(ow_tensor_data(results), s->dtype, at), exact);
+        const number given = number_in(ow_tensor_data(results), s->dtype, at);
+        const number again = at ? number_in(ow_tensor_data(shifted), s->dtype, at - 1) : given;
+        const bool repeats =
+            is_same(given.real, again.real) && is_same(given.imaginary, again.imaginary);
+        const long double error = repeats ? error_at(s, first, given, exact) : INFINITY;
         if (!(error <= s->worst)) {
             s->worst = isnan(error) ? INFINITY : error;
             s->worst_at =
@@ -176,6 +186,7 @@ static void measure_batch(sweep *s) {
         }
     }
     ow_tensor_release(results);
+    ow_tensor_release(shifted);
     s->count = 0;
 }
 
