@@ -58,7 +58,7 @@ def find_operator(call: OpOverload) -> Callable[..., Any] | None:
 def to_torch(result: Any) -> Any:
     """On the same memory."""
     if isinstance(result, opweave.Tensor):
-        return torch.from_dlpack(result)
+        return torch.from_dlpack(result.__dlpack__())  # a capsule spares it asking for the device
     return [to_torch(each) for each in result] if isinstance(result, tuple | list) else result
 
 

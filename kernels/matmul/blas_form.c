@@ -10,7 +10,7 @@ static int leading_size(owk_plane matrix, int64_t rows, int64_t columns, int siz
 }
 
 static bool describe_matrices(const owk_product *product, owk_blas_form *form) {
-    const int size = owk_size_of(product->dtype);
+    const int size = (int)owk_max(owk_size_of(product->dtype), 1);
     for (int i = 0; i < OWK_ADDEND; i++) {
         const owk_plane matrix = product->matrices[i];
         const int64_t height = i == OWK_RIGHT ? product->depth : product->rows;

@@ -1,6 +1,14 @@
 /* From an operator's arguments to the request. */
 #include "kernels/matmul/product.h"
 
+/* Removes the last dimension. One that is missing, or of size 1, broadcasts. */
+static int64_t take_last_stride(owk_geometry *geometry) {
+    if (geometry->ndim == 0)
+        return 0;
+    const int last = --geometry->ndim;
+    return geometry->shape[last] > 1 ? geometry->strides[last] : 0;
+}
+
 /* Adds a tensor's batch to the loop, and gives its matrix. That may lack either dimension: a vector
  * has one of them, and so has the result of a product with a vector. */
 static owk_plane add_operand(owk_loop *batch, const ow_tensor *tensor, bool has_rows,
@@ -9,10 +17,8 @@ static owk_plane add_operand(owk_loop *batch, const ow_tensor *tensor, bool has_
     owk_geometry rest;
     owk_geometry_copy(&rest, &tensor->geometry);
     owk_plane matrix = {owk_data(tensor), 0, 0};
-    if (has_columns && rest.ndim > 0 && rest.shape[--rest.ndim] > 1)
-        matrix.column_stride = rest.strides[rest.ndim] * size;
-    if (has_rows && rest.ndim > 0 && rest.shape[--rest.ndim] > 1)
-        matrix.row_stride = rest.strides[rest.ndim] * size;
+    matrix.column_stride = has_columns ? take_last_stride(&rest) * size : 0;
+    matrix.row_stride = has_rows ? take_last_stride(&rest) * size : 0;
     owk_loop_add(batch, &rest, size);
     return matrix;
 }

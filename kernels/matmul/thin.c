@@ -7,8 +7,10 @@ enum {
     LINES = 4,
     PIECE = 8192 / OWK_WIDTH, /* the longest line, and the most columns of a tile */
     STEP = 2 * OWK_LANES,
-    COLUMN_GRAIN = 64, /* a multiple of STEP, so that a column is in a vector in any tile or none */
+    COLUMN_GRAIN = 16,
 };
+
+_Static_assert(COLUMN_GRAIN % STEP == 0, "the tiles must not decide which columns are in vectors");
 
 typedef struct thin_room {
     owk_value totals[OWK_FEW_ROWS][PIECE];

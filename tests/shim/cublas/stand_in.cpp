@@ -68,15 +68,16 @@ struct matrices {
         require(rows > 0 && columns > 0 && count > 0, "a size is not positive");
         require(leading >= (form == TRANSPOSED ? columns : rows), "a leading size is too small");
         require(stride >= 0, "a batch's stride is negative");
-        require(reinterpret_cast<uintptr_t>(data) % owk_size_of(dtype) == 0, "data is misaligned");
+        require(reinterpret_cast<uintptr_t>(data) % owk_max(owk_size_of(dtype), 1) == 0,
+                "data is misaligned");
         const size_t size = at(count - 1, rows - 1, columns - 1) + owk_size_of(dtype) - data;
         require(shim::device_holding(data, size) == device, "a matrix is not all on the device");
     }
 
     std::vector<number> read(int64_t item) const {
-        std::vector<number> values;
+        std::vector<number> values(rows * columns);
         for (int64_t i = 0; i < rows * columns; i++)
-            values.push_back(load(at(item, i / columns, i % columns), dtype));
+            values[i] = load(at(item, i / columns, i % columns), dtype);
         return values;
     }
 };
