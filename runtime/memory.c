@@ -1,17 +1,17 @@
 #include "runtime/memory.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "runtime/cuda.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/large_block.h"
 
-enum {
-    OBJECT_ALIGNMENT = 16,
-    CACHE_LINE = 64,
-    HUGE_PAGE = 2 << 20,
-};
+enum { OBJECT_ALIGNMENT = 16, CACHE_LINE = 64 };
+
+static bool is_large(size_t size, size_t alignment) {
+    return size >= OWK_HUGE_PAGE && alignment > _Alignof(max_align_t) && alignment <= OWK_HUGE_PAGE;
+}
 
 static void *default_allocate(void *context, size_t size, size_t alignment, ow_device device,
                               ow_stream stream) {
@@ -20,23 +20,21 @@ static void *default_allocate(void *context, size_t size, size_t alignment, ow_d
         return owk_cuda_allocate(size, device.index, stream);
     if (alignment <= _Alignof(max_align_t))
         return malloc(size);
-    /* Faulting in small pages would cost more than most kernels do. */
-    const bool is_large = size >= HUGE_PAGE && alignment <= HUGE_PAGE;
+    if (is_large(size, alignment))
+        return owk_large_allocate(size);
     void *block;
-    if (posix_memalign(&block, is_large ? HUGE_PAGE : alignment, size) != 0)
-        return NULL;
-    if (is_large)
-        madvise(block, size, MADV_HUGEPAGE);
-    return block;
+    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
 }
 
 static void default_release(void *context, void *block, size_t size, size_t alignment,
                             ow_device device, ow_stream stream) {
-    (void)context, (void)size, (void)alignment;
-    if (owk_is_cpu(device))
-        free(block);
-    else
+    (void)context;
+    if (!owk_is_cpu(device))
         owk_cuda_release(block, device.index, stream);
+    else if (is_large(size, alignment))
+        owk_large_release(block, size);
+    else
+        free(block);
 }
 
 static const ow_allocator default_allocator = {NULL, default_allocate, default_release};

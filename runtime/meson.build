@@ -20,6 +20,7 @@ runtime_sources = files(
   'dtype.c',
   'error.c',
   'geometry.c',
+  'large_block.c',
   'loop.c',
   'memory.c',
   'operator.c',

@@ -4,6 +4,7 @@
 
 #include "runtime/cuda.h"
 #include "runtime/device.h"
+#include "runtime/large_block.h"
 
 enum {
     MAX_KEPT_BYTES = 256 << 20,
@@ -100,6 +101,7 @@ void ow_trim_scratch(void) {
     kept = NULL;
     pthread_mutex_unlock(&lock);
     release(blocks);
+    owk_large_trim();
     owk_cuda_trim();
 }
 
@@ -125,4 +127,5 @@ __attribute__((destructor)) static void trim_on_unload(void) {
         }
     }
     pthread_mutex_unlock(&lock);
+    owk_large_trim();
 }

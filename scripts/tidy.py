@@ -25,6 +25,8 @@ CPP_CHECKS = (
     "-misc-definitions-in-headers"
 )
 
+GCC_ONLY = "-fno-tree-loop-distribute-patterns"
+
 Command = dict[str, str]
 
 
@@ -86,7 +88,7 @@ def main() -> int:
     chosen = [c for source, c in commands(build) if any(word in str(source) for word in words)]
     database = build / "tidy"
     database.mkdir(exist_ok=True)
-    (database / "compile_commands.json").write_text(json.dumps(chosen))
+    (database / "compile_commands.json").write_text(json.dumps(chosen).replace(GCC_ONLY, ""))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda command: tidy(database, command), chosen))
     print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")

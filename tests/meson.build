@@ -78,6 +78,7 @@ endif
 subdir('accuracy')
 subdir('fuzz')
 subdir('host')
+subdir('large')
 subdir('vec')
 subdir('cuda')
 subdir('shim')

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "runtime/dlpack.h"
@@ -107,4 +108,31 @@ Test(allocator, needs_both_functions) {
 Test(allocator, more_than_the_machine_has_is_an_error) {
     FAILS(ow_tensor_empty(OW_FLOAT64, OW_INTS(INT64_C(1) << 55), ow_cpu(), NULL),
           OW_ERROR_OUT_OF_MEMORY, "cannot allocate 288230376151711744 bytes on cpu");
+}
+
+static void *large_block(ow_tensor **tensor, int64_t megabytes) {
+    OK(ow_tensor_empty(OW_INT8, OW_INTS(megabytes << 20), ow_cpu(), tensor));
+    return ow_tensor_data(*tensor);
+}
+
+Test(allocator, a_large_block_is_used_again_but_never_twice_at_once) {
+    ow_tensor *first, *second, *third;
+    const void *address = large_block(&first, 5);
+    ow_tensor_release(first);
+    cr_expect(large_block(&second, 6) == address && large_block(&third, 6) != address);
+    ow_tensor_release(second);
+    ow_tensor_release(third);
+}
+
+static size_t heap_bytes(void) { return mallinfo2().hblkhd + mallinfo2().uordblks; }
+
+Test(allocator, few_large_blocks_are_kept_and_trimming_frees_them) {
+    const size_t before = heap_bytes(), slack = (size_t)24 << 20;
+    for (int64_t megabytes = 40; megabytes < 200; megabytes += 10) {
+        HELD ow_tensor *tensor = NULL;
+        large_block(&tensor, megabytes);
+    }
+    cr_expect(heap_bytes() <= before + ((size_t)256 << 20) + slack);
+    ow_trim_scratch();
+    cr_expect(heap_bytes() <= before + slack);
 }

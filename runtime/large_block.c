@@ -1,0 +1,70 @@
+#include "runtime/large_block.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { MOST_KEPT = 8, MOST_KEPT_PAGES = 128 };
+
+/* A slot holds a block's address plus its number of pages, which fits in the alignment; or NULL. So
+ * one atomic operation claims it, and no lock has to survive a fork. */
+static char *_Atomic slots[MOST_KEPT];
+static atomic_uint next_slot;
+
+static size_t pages_for(size_t size) { return size / OWK_HUGE_PAGE + (size % OWK_HUGE_PAGE != 0); }
+static size_t pages_of(const char *entry) { return (uintptr_t)entry % OWK_HUGE_PAGE; }
+
+static void free_entry(char *entry) {
+    if (entry)
+        free(entry - pages_of(entry));
+}
+
+static bool may_keep(size_t pages) {
+#ifdef OWK_FOR_SIZE
+    return (void)pages, false;
+#else
+    return pages <= MOST_KEPT_PAGES;
+#endif
+}
+
+void owk_large_trim(void) {
+    for (int i = 0; i < MOST_KEPT && may_keep(1); i++)
+        free_entry(atomic_exchange(&slots[i], NULL));
+}
+
+void *owk_large_allocate(size_t size) {
+    const size_t pages = pages_for(size);
+    for (int i = 0; i < MOST_KEPT && may_keep(pages); i++) {
+        char *entry = slots[i];
+        if (pages_of(entry) == pages && atomic_compare_exchange_strong(&slots[i], &entry, NULL))
+            return entry - pages;
+    }
+    void *block;
+    size = may_keep(pages) ? pages * OWK_HUGE_PAGE : size;
+    if (posix_memalign(&block, OWK_HUGE_PAGE, size) != 0) {
+        owk_large_trim();
+        if (posix_memalign(&block, OWK_HUGE_PAGE, size) != 0)
+            return NULL;
+    }
+    madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
+
+void owk_large_release(void *block, size_t size) {
+    const size_t pages = pages_for(size);
+    if (!may_keep(pages)) {
+        free(block);
+        return;
+    }
+    /* The kernel may take the pages back whenever it is short of them. */
+    madvise(block, pages * OWK_HUGE_PAGE, MADV_FREE);
+    const unsigned newest = next_slot++;
+    free_entry(atomic_exchange(&slots[newest % MOST_KEPT], (char *)block + pages));
+    size_t total = 0;
+    for (unsigned age = 0; age < MOST_KEPT; age++) {
+        char *_Atomic *slot = &slots[(newest - age) % MOST_KEPT];
+        total += pages_of(*slot);
+        if (total > MOST_KEPT_PAGES)
+            free_entry(atomic_exchange(slot, NULL));
+    }
+}
