@@ -41,7 +41,7 @@ OWK_INLINE bool owk_is_softmax(owk_norm norm) { return norm <= OWK_LOG_SOFTMAX; 
 OWK_INLINE owk_value owk_higher(owk_value peak, owk_value x) { return peak < x ? x : peak; }
 
 OWK_INLINE owk_summary owk_summary_of_nothing(void) {
-    const owk_summary nothing = {owk_tally_zero(), -INFINITY};
+    const owk_summary nothing = {owk_tally_zero(), (owk_value)-HUGE_VAL};
     return nothing;
 }
 

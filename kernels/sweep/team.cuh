@@ -125,7 +125,7 @@ static OWK_DEVICE int owk_read_batch(owk_value (&values)[OWK_BATCH], const owk_t
     const char *line = teams.data[OWK_INPUT] + me.offsets.of[OWK_INPUT] + first * stride;
     if (teams.is_aligned_line && dtype == OWK_COMPUTE) {
         owk_read_line<OWK_COMPUTE, OWK_WIDTH>(values, line, step * stride, count);
-    } else if (OWK_HOT != OWK_COMPUTE && teams.is_aligned_line && dtype == OWK_HOT) {
+    } else if (teams.is_aligned_line && owk_is_hot(dtype)) {
         owk_read_line<OWK_HOT, OWK_HOT_SIZE>(values, line, step * stride, count);
     } else {
         /* A shift register keeps this loop small, and `values` in registers. */

@@ -80,7 +80,7 @@ OWK_INLINE void take_across_as(word *restrict planes, owk_rows rows, ow_dtype dt
 }
 
 static void take_across(const owk_group *group, const owk_rows *rows) {
-    if (OWK_HOT != OWK_COMPUTE && rows->dtype == OWK_HOT)
+    if (owk_is_hot(rows->dtype))
         take_across_as(group->states, *rows, OWK_HOT, group->width, group->options);
     else
         take_across_as(group->states, *rows, OWK_COMPUTE, group->width, group->options);
@@ -113,7 +113,7 @@ OWK_INLINE state merge_ways(word *ways) {
 static void take_along(const owk_group *group, const owk_rows *rows, int64_t first,
                        int64_t length) {
     const owk_fold_options options = group->options;
-    const bool is_hot = OWK_HOT != OWK_COMPUTE && rows->dtype == OWK_HOT;
+    const bool is_hot = owk_is_hot(rows->dtype);
     const int64_t rounded = length - length % OWK_WAYS;
     for (int64_t lane = first; lane < first + rows->count; lane++) {
         const char *row = rows->data + (lane - first) * rows->stride;

@@ -24,7 +24,7 @@ typedef struct owk_rows {
 
 typedef struct owk_fold_loops {
     int64_t most_lanes;
-    ow_dtype compute, hot, result; /* the loops read the first two, and finish in the last */
+    ow_dtype compute, hot, result; /* the loops read the first two, and write the last */
     void (*start)(const owk_group *group);
     /* There is a row for each position, with an element for each lane. */
     void (*take_across)(const owk_group *group, const owk_rows *rows);
