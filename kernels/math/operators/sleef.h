@@ -28,6 +28,10 @@ typedef float32x4_t sleef_vector;
 typedef float64x2_t sleef_vector;
 #endif
 
+/* Taken from the header, whose results are `const` in some versions. */
+typedef __typeof__(OWK_SLEEF(sin)) sleef_unary;
+typedef __typeof__(OWK_SLEEF(atan2)) sleef_binary;
+
 enum { SLEEF_LANES = sizeof(sleef_vector) / sizeof(owk_value) };
 
 /* The last few elements take a padded vector, so that they are rounded as the others are. */
@@ -49,9 +53,9 @@ OWK_INLINE void sleef_store(owk_value *to, int64_t left, sleef_vector lanes) {
 
 /* Some of SLEEF's functions lose the least subnormals, and some overflow too soon. So a magnitude
  * below `linear` is its own result, and one above `reach` goes to libm's function `beyond`. */
-static inline void sleef_map(sleef_vector (*function)(sleef_vector), double (*beyond)(double),
-                             owk_value linear, owk_value reach, owk_value *results,
-                             const owk_value *x, int64_t count) {
+static inline void sleef_map(sleef_unary *function, double (*beyond)(double), owk_value linear,
+                             owk_value reach, owk_value *results, const owk_value *x,
+                             int64_t count) {
     const sleef_vector sign = -(sleef_vector){0};
     for (int64_t at = 0; at < count; at += SLEEF_LANES) {
         const sleef_vector arguments = sleef_load(x + at, count - at);
@@ -69,9 +73,8 @@ static inline void sleef_map(sleef_vector (*function)(sleef_vector), double (*be
 
 #define SLEEF_MAP(name, ...) sleef_map(OWK_SLEEF(name), name, __VA_ARGS__)
 
-static inline void sleef_map_pairs(sleef_vector (*function)(sleef_vector, sleef_vector),
-                                   owk_value *results, const owk_value *x, const owk_value *y,
-                                   int64_t count) {
+static inline void sleef_map_pairs(sleef_binary *function, owk_value *results, const owk_value *x,
+                                   const owk_value *y, int64_t count) {
     for (int64_t at = 0; at < count; at += SLEEF_LANES)
         sleef_store(results + at, count - at,
                     function(sleef_load(x + at, count - at), sleef_load(y + at, count - at)));
