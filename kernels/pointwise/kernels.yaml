@@ -5,7 +5,8 @@ sources:
   cpu: [engine/front.c, engine/cpu.c, engine/strips.c, engine/tiles.c, engine/integers.c]
   cuda: [engine/front.c, engine/cuda/launch.cu, engine/cuda/integers.cu]
 functions:
-  arithmetic.h:
+  functions.h:
+    # arithmetic.h
     add: &sum {operands: [self, other], parameters: [alpha], scalars: wrap, check: true}
     sub: {<<: *sum, kinds: [unsigned, signed, float, complex]}
     mul: {operands: [self, other], scalars: wrap}
@@ -17,7 +18,7 @@ functions:
     round: {kinds: *ordered}
     trunc: {kinds: *ordered}
     leaky_relu: {parameters: [negative_slope], kinds: [float]}
-  division.h:
+    # division.h
     div: {operands: [self, other], result: float}
     reciprocal: {result: float}
     trunc_divide: &division {operands: [self, other], kinds: *ordered, divides: true, slow: true}
@@ -26,7 +27,7 @@ functions:
     fmod: {<<: *division, scalars: round}
     remainder: {<<: *division, scalars: round}
     pow: {operands: [self, exponent], check: true, slow: true}
-  logic.h:
+    # logic.h
     eq: &equality {operands: [self, other], result: bool, scalars: compare}
     ne: *equality
     lt: &order {<<: *equality, kinds: *ordered}

@@ -203,6 +203,11 @@ def _ignores_idle_bounds(call, mine, _):
     return mine[0].dtype == x.dtype and mine[0].flatten().tolist() == expected
 
 
+def _divides_as_numbers(call, mine, _):
+    is_bool = mine[0].dtype == torch.bool
+    return is_bool and same_values(mine[0], _computed_in(torch.int64, call).bool())
+
+
 def _mixes_uint64(call, *_):
     dtypes = {x.dtype for x in _inputs(call) if torch.is_tensor(x)}
     return torch.uint64 in dtypes and any(d.is_signed and widest(d) == torch.int64 for d in dtypes)
@@ -216,6 +221,13 @@ _COMPLEX32 = "Where PyTorch would give complex32, the result is complex64."
 _IDLE_BOUND = "An integer bound that can never bind changes nothing"
 
 DIFFERENCES = [
+    Difference(
+        "bool quotients",
+        ("div", "div_"),
+        "Division and powers take it as 0 or 1.",
+        _divides_as_numbers,
+        _ONLY_THEIRS,
+    ),
     Difference(
         "rounded once",
         _ARITHMETIC,
