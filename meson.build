@@ -123,6 +123,12 @@ import('pkgconfig').generate(
 )
 subdir('cmake')
 
+subdir('tests/harness')
+is_for_installing = is_whole and not get_option('tests') and not meson.is_subproject()
+if get_option('kit').disable_auto_if(not is_for_installing).allowed()
+  subdir('kit')
+endif
+
 if not meson.is_subproject()
   subdir('examples')
   subdir('bench')

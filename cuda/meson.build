@@ -8,16 +8,29 @@ if not has_cuda
   subdir_done()
 endif
 
-nvcc_args = [
+nvcc_code_args = [
   '-std=c++17',
   '-O3',
   '--fmad=false', # the CPU does not contract either, so both round alike
+  # With these, only CUB needs anything from the C++ runtime.
+  '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-rtti,-fno-threadsafe-statics',
+]
+
+architectures = get_option('gpu_architectures')
+if architectures.length() == 0
+  error('gpu_architectures is empty: give at least one, such as 90')
+endif
+foreach architecture : architectures
+  nvcc_code_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+endforeach
+# The driver compiles this for later cards.
+nvcc_code_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
+
+nvcc_args = nvcc_code_args + [
   '-DOWK_TARGET=cuda',
   '-I' + meson.project_source_root(),
   '-I' + meson.project_source_root() / 'runtime' / 'include',
   '-I' + meson.project_build_root() / 'generated',
-  # With these, only CUB needs anything from the C++ runtime.
-  '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-rtti,-fno-threadsafe-statics',
 ]
 if get_option('werror')
   nvcc_args += ['-Werror=all-warnings']
@@ -25,16 +38,6 @@ endif
 if get_option('debug')
   nvcc_args += ['-lineinfo']
 endif
-
-architectures = get_option('gpu_architectures')
-if architectures.length() == 0
-  error('gpu_architectures is empty: give at least one, such as 90')
-endif
-foreach architecture : architectures
-  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
-endforeach
-# The driver compiles this for later cards.
-nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
 nvcc_object = {
   'command': [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT0@', '-o', '@OUTPUT@'],

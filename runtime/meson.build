@@ -25,6 +25,7 @@ runtime_sources = files(
   'memory.c',
   'operator.c',
   'output.c',
+  'outside.c',
   'overlap.c',
   'pool.c',
   'promotion.c',
@@ -70,6 +71,7 @@ runtime_lib = static_library(
 install_headers(
   'include/opweave/opweave.h',
   'include/opweave/opweave_call.h',
+  'include/opweave/opweave_registry.h',
   'include/opweave/opweave_runtime.h',
   'include/opweave/opweave_tensor.h',
   'include/opweave/opweave_types.h',

@@ -4,15 +4,45 @@
 #include <stdlib.h>
 
 #include "runtime/error.h"
+#include "runtime/registries.h"
 
-size_t ow_operator_count(void) { return owk_built_in_registry.count; }
+owk_registry_link owk_registries = {&owk_built_in_registry, "Opweave", NULL};
+
+static const owk_registry_link *after(const owk_registry_link *link) {
+    return __atomic_load_n(&link->next, __ATOMIC_ACQUIRE);
+}
+
+size_t ow_operator_count(void) {
+    size_t count = 0;
+    for (const owk_registry_link *link = &owk_registries; link; link = after(link))
+        count += link->registry->count;
+    return count;
+}
 
 const ow_operator *ow_operator_at(size_t index) {
-    return index < ow_operator_count() ? owk_built_in_registry.operators[index] : NULL;
+    for (const owk_registry_link *link = &owk_registries; link; link = after(link)) {
+        if (index < link->registry->count)
+            return link->registry->operators[index];
+        index -= link->registry->count;
+    }
+    return NULL;
 }
 
 static int compare_name(const void *name, const void *entry) {
     return strcmp(name, (*(const ow_operator *const *)entry)->name);
+}
+
+const owk_registry_link *owk_find_operator(const char *name, const ow_operator **op) {
+    for (const owk_registry_link *link = &owk_registries; link; link = after(link)) {
+        const ow_operator *const *found = (const ow_operator *const *)bsearch(
+            name, (const void *)link->registry->operators, link->registry->count,
+            sizeof(const ow_operator *), compare_name);
+        if (found) {
+            *op = *found;
+            return link;
+        }
+    }
+    return NULL;
 }
 
 static const char *next_name(const char *name) { return name + strlen(name) + 1; }
@@ -24,6 +54,13 @@ const char *ow_operator_left_out(size_t index) {
     return *name ? name : NULL;
 }
 
+bool owk_is_left_out(const char *name) {
+    const char *other = owk_built_in_registry.left_out;
+    while (*other && strcmp(other, name) != 0)
+        other = next_name(other);
+    return *other;
+}
+
 static void list_if_overload(owk_text *list, const char *name, const char *other) {
     const size_t base_length = strcspn(name, ".");
     if (strcspn(other, ".") == base_length && strncmp(other, name, base_length) == 0)
@@ -31,32 +68,25 @@ static void list_if_overload(owk_text *list, const char *name, const char *other
 }
 
 static ow_status not_found(const char *name) {
+    if (owk_is_left_out(name))
+        return owk_fail(OW_ERROR_UNSUPPORTED,
+                        "%s: this slim build leaves it out: add %s to -Dops, and rebuild", name,
+                        name);
     owk_text overloads = {""};
     for (size_t i = 0; i < ow_operator_count(); i++)
         list_if_overload(&overloads, name, ow_operator_at(i)->name);
-    for (const char *other = owk_built_in_registry.left_out; *other; other = next_name(other)) {
-        if (strcmp(other, name) == 0)
-            return owk_fail(OW_ERROR_UNSUPPORTED,
-                            "%s: this slim build leaves it out: add %s to -Dops, and rebuild", name,
-                            name);
+    for (const char *other = owk_built_in_registry.left_out; *other; other = next_name(other))
         list_if_overload(&overloads, name, other);
-    }
     return owk_fail(OW_ERROR_NOT_FOUND, "no operator is named '%s'%s", name, overloads.text);
 }
 
 ow_status ow_operator_find(const char *name, const ow_operator **op) {
-    if (op)
-        *op = NULL;
+    const ow_operator *discarded;
+    op = op ? op : &discarded;
+    *op = NULL;
     if (!name)
         return owk_fail(OW_ERROR_ARGUMENT, "the operator's name is NULL");
-    const ow_operator *const *found = (const ow_operator *const *)bsearch(
-        name, (const void *)owk_built_in_registry.operators, owk_built_in_registry.count,
-        sizeof(const ow_operator *), compare_name);
-    if (!found)
-        return not_found(name);
-    if (op)
-        *op = *found;
-    return OW_OK;
+    return owk_find_operator(name, op) ? OW_OK : not_found(name);
 }
 
 const char *ow_operator_name(const ow_operator *op) { return op ? op->name : NULL; }

@@ -23,6 +23,19 @@ fi
 say "Registers and spills"
 c++filt <"$folder/nvcc.log" | python scripts/spills.py
 
+say "The example of an outside registry, with a slim Opweave as its subproject"
+example=$builds/nvcc-example
+rm -rf "$example"
+mkdir -p "$example/subprojects"
+cp -r examples/sliding_median/{meson.build,ops.yaml,kernels,despike.c} "$example"
+ln -s "$PWD" "$example/subprojects/opweave"
+meson setup "$example/build" "$example" --force-fallback-for=opweave -Dwerror=true \
+    -Dopweave:cuda=enabled -Dopweave:ops=view
+ninja -C "$example/build" -j "$(nproc)" despike
+nm "$example/build/generated/libsmooth.so" | grep ' ow_kernel_sliding_median_cuda' ||
+    die "the example has no CUDA kernel"
+"$example/build/despike"
+
 say "What the library needs and exports"
 needed=$(objdump -p "$folder/libopweave.so" | awk '$1 == "NEEDED" {print $2}')
 echo "$needed"

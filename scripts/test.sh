@@ -57,6 +57,7 @@ step_blas() {
 
 step_builds() {
     need_apt cmake python3-dev
+    need_python numpy
     pytest -q tests/build
 }
 

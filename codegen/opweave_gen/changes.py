@@ -9,7 +9,7 @@ from .c_names import default_cname
 from .diagnostics import Report
 from .document import Document
 from .dtypes import Dtype
-from .model import BACKENDS
+from .model import BACKENDS, OWN_PREFIX
 from .schema import Argument, Schema
 from .signatures import read_signature
 
@@ -29,7 +29,7 @@ class Change(NamedTuple):
         return f"{'break' if self.is_break else 'ok':5} {self.operator}: {self.text}"
 
 
-def read_entries(path: Path, report: Report) -> dict[str, Entry]:
+def read_entries(path: Path, report: Report, prefix: str) -> dict[str, Entry]:
     """Reads only what callers see: an old file may name kernels and keys that are gone."""
     document = Document(path, report)
     entries: dict[str, Entry] = {}
@@ -45,14 +45,16 @@ def read_entries(path: Path, report: Report) -> dict[str, Entry]:
         if schema.name in entries:
             document.error(fields["func"].value, f"repeated operator '{schema.name}'")
         given = document.text(fields["cname"].value, "'cname'") if "cname" in fields else None
-        cname = "ow_" + given.removeprefix("ow_") if given else default_cname(schema)
+        cname = default_cname(schema, prefix)
+        if given:
+            cname = f"{prefix}_" + given.removeprefix(f"{prefix}_")
         entries[schema.name] = Entry(schema, cname, dtypes)
     return entries
 
 
-def compare(old_path: Path, new_path: Path) -> list[Change]:
+def compare(old_path: Path, new_path: Path, prefix: str = OWN_PREFIX) -> list[Change]:
     report = Report()
-    old, new = read_entries(old_path, report), read_entries(new_path, report)
+    old, new = read_entries(old_path, report, prefix), read_entries(new_path, report, prefix)
     report.raise_errors()
     changes = []
     for name in sorted(old | new):

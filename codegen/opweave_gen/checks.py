@@ -8,17 +8,18 @@ from .model import Operator
 from .schema import Argument, Type
 
 
-def sample_type(type_: Type) -> str:
+def sample_type(type_: Type, is_outside: bool) -> str:
     """As in the public interface, but a tensor is the tests' own array."""
     if type_.meaning != "Tensor":
         return c_forms.argument_type(type_)
+    array = "ow_array" if is_outside else "array"
     if not type_.is_list:
-        return "array *"
-    return "const arrays *" if type_.optional else "arrays"
+        return f"{array} *"
+    return f"const {array}s *" if type_.optional else f"{array}s"
 
 
-def sample_field(argument: Argument) -> str:
-    return c_forms.declare(sample_type(argument.type), c_text.identifier(argument.name))
+def sample_field(argument: Argument, is_outside: bool) -> str:
+    return c_forms.declare(sample_type(argument.type, is_outside), c_text.identifier(argument.name))
 
 
 def typed_argument(argument: Argument, value: str) -> str:

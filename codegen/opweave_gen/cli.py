@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from . import changes, json_schema, matrix, plan
+from .c_names import is_outside_prefix
 from .diagnostics import RegistryError, Report
-from .model import Registry
+from .model import OWN_PREFIX, Registry
+from .project import ProjectError, add_operator, write_rules
 from .registry import read_kernels, read_registry
 from .selection import Selection, SelectionError, select
 
@@ -25,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(error, file=sys.stderr)
     except BrokenPipeError:  # as with `| head`; Python would try the output again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (OSError, SelectionError) as error:
+    except (OSError, ProjectError, SelectionError) as error:
         print(f"opweave-gen: error: {error}", file=sys.stderr)
     return 2 if options.run is _diff else 1  # whose 1 means a break
 
@@ -40,6 +42,8 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         return command
 
+    new = add("new", _new, "add an operator and files to fill in; in an empty folder, a project")
+    rules = add("rules", _rules, "write the meson.build that builds an outside registry")
     check = add("check", _check, "report every error in a registry, and in a selection from it")
     generate = add("generate", _generate, "write the generated files")
     listing = add("plan", _plan, "list the build's files, for Meson")
@@ -57,6 +61,13 @@ def _parser() -> argparse.ArgumentParser:
             metavar="FILE",
             help="the registry (default: ops.yaml)",
         )
+    for command in (new, check, generate, listing, stubs, table, diff, schema):
+        command.add_argument(
+            "--prefix",
+            type=_prefix,
+            default=None if command is new else OWN_PREFIX,
+            help="of an outside registry's C names, library and Python module",
+        )
     for command in (check, generate, listing, stubs, table):
         _add_list(command, "--ops", "only these operators")
     for command in (check, generate, listing, stubs):
@@ -72,6 +83,8 @@ def _parser() -> argparse.ArgumentParser:
             metavar="FOLDER",
             help="generate tests too, against the references in a subfolder for each family",
         )
+    new.add_argument("signature", metavar="SIGNATURE", help="as 'name(Tensor self) -> Tensor'")
+    rules.add_argument("folder", type=Path, metavar="FOLDER")
     generate.add_argument("--output", type=Path, required=True, metavar="FOLDER")
     table.add_argument("--format", choices=matrix.FORMATS, default="terminal")
     table.add_argument("--holes", action="store_true", help="only operators with holes or drift")
@@ -87,13 +100,28 @@ def _add_list(command: argparse.ArgumentParser, name: str, purpose: str) -> None
     command.add_argument(name, type=words, default=[], metavar="A,B", help=purpose)
 
 
+def _prefix(text: str) -> str:
+    if text != OWN_PREFIX and not is_outside_prefix(text):
+        message = f"'{text}' must be a lower-case C name, and not start with ow_, owk or opweave"
+        raise argparse.ArgumentTypeError(message)
+    return text
+
+
 def _registry(options: argparse.Namespace) -> Registry:
     selection = Selection(options.ops, options.dtypes, options.selection)
-    return select(read_registry(options.registry), selection)
+    return select(read_registry(options.registry, options.prefix), selection)
 
 
 def _build(options: argparse.Namespace) -> plan.Build:
     return plan.Build(tuple(options.targets) or plan.Build().targets, options.references)
+
+
+def _new(options: argparse.Namespace) -> None:
+    print(*add_operator(Path(), options.signature, options.prefix), sep="\n")
+
+
+def _rules(options: argparse.Namespace) -> None:
+    write_rules(options.folder)
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -118,7 +146,7 @@ def _matrix(options: argparse.Namespace) -> None:
 
 
 def _diff(options: argparse.Namespace) -> int:
-    found = changes.compare(options.old, options.new)
+    found = changes.compare(options.old, options.new, options.prefix)
     breaks = sum(change.is_break for change in found)
     print(*found, f"Changes: {len(found)}. Breaks: {breaks}.", sep="\n")
     return 1 if breaks else 0
@@ -127,7 +155,7 @@ def _diff(options: argparse.Namespace) -> int:
 def _schema(options: argparse.Namespace) -> None:
     """It needs only the kernels beside the registry, which may be half written."""
     report = Report()
-    catalogue = read_kernels(options.registry, report)
+    catalogue = read_kernels(options.registry, report, options.prefix)
     report.raise_errors()
     print(json_schema.render(catalogue.kernels))
 
@@ -140,7 +168,7 @@ def _plan(options: argparse.Namespace) -> None:
 def _plan_rows(registry: Registry, build: plan.Build) -> Iterator[tuple[str, str, Path | str]]:
     package = Path(__file__).resolve().parent
     yield from (("input", "registry", path.resolve()) for path in registry.files)
-    for pattern in ("*.py", "*.yaml", "templates/*.j2"):
+    for pattern in ("*.py", "*.yaml", "rules.meson", "templates/**/*.j2"):
         yield from (("input", "generator", path) for path in sorted(package.glob(pattern)))
     yield from (("output", output.role, output.name) for output in plan.outputs(registry, build))
     yield from (("source", role, path.resolve()) for role, path in plan.sources(registry, build))

@@ -1,7 +1,7 @@
 """Renders the templates, and writes the files whose text changed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -23,25 +23,34 @@ def render(registry: Registry, build: plan.Build) -> dict[str, str]:
 
 
 def render_stubs(registry: Registry) -> str:
-    template = _environment(registry, plan.Build()).get_template("operators.pyi.j2")
-    return template.render(python_forms=python_forms)
+    return _environment(registry, plan.Build()).get_template("operators.pyi.j2").render()
 
 
-def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+def render_starter(name: str, context: Mapping[str, object]) -> str:
+    """A file for a person to fill in."""
+    return _plain_environment([TEMPLATES / "new"]).get_template(f"{name}.j2").render(context)
+
+
+def _plain_environment(folders: Sequence[Path]) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folders),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+
+
+def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
+    """An outside registry's templates take the place of those with the same names."""
+    environment = _plain_environment([TEMPLATES / "outside"] * registry.is_outside + [TEMPLATES])
     environment.filters.update(
         c_string=c_text.string,
         formatted=lambda items, pattern: [pattern % item for item in items],
         identifier=c_text.identifier,
         wrapped=c_text.wrapped,
         markdown=_markdown_text,
-        sample_field=checks.sample_field,
+        sample_field=lambda argument: checks.sample_field(argument, registry.is_outside),
     )
     environment.globals.update(
         registry=registry,
@@ -51,6 +60,7 @@ def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
         EntryPoints=EntryPoints,
         c_forms=c_forms,
         checks=checks,
+        python_forms=python_forms,
         is_in_place=functions.is_in_place,
         comment=c_text.comment,
         default_initialiser=defaults.initialiser,

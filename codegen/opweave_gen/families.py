@@ -41,20 +41,24 @@ class Catalogue:
     kernels: dict[str, Kernel] = field(default_factory=dict)
     broken: set[str] = field(default_factory=set)  # kernels whose errors are already reported
     files: list[Path] = field(default_factory=list)
+    is_outside: bool = False
 
 
-def read_catalogue(roots: Sequence[Path], report: Report) -> Catalogue:
+def read_catalogue(roots: Sequence[Path], report: Report, is_outside: bool = False) -> Catalogue:
     """Of two families with one name, that under the earlier root is taken."""
     paths = {
         path.parent.name: path for root in reversed(roots) for path in root.glob("*/kernels.yaml")
     }
-    catalogue = Catalogue()
+    catalogue = Catalogue(is_outside=is_outside)
     for name, path in sorted(paths.items()):
         catalogue.files.append(path)
         document = Document(path, report)
         if document.root is None:
             continue
         fields = document.fields(document.root, "kernels.yaml", _FAMILY_KEYS)
+        if is_outside and "functions" in fields:
+            message = "only a built-in family has 'functions'; write a kernel with ow_rows_of"
+            document.error(fields.pop("functions").key, message)
         family = catalogue.families[name] = _family(document, fields, paths)
         if "kernels" in fields:
             shared = {key: fields[key] for key in _SHARED_KEYS if key in fields}
@@ -100,6 +104,10 @@ def _add_kernel(
         message = "a kernel's signature has no name, and starts at its '('"
         document.error(fields["signature"].value, message)
         return
+    for result in signature.results:
+        if catalogue.is_outside and result.type.meaning in ("ScalarType", "Device"):
+            message = f"an outside kernel cannot give a '{result.type}'"
+            document.error(fields["signature"].value, message, result.offset - len(name))
     traits = {
         key: key in fields and bool(document.boolean(fields[key].value, f"'{key}'"))
         for key in _TRAITS

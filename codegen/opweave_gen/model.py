@@ -11,6 +11,7 @@ from .schema import Argument, Schema
 BACKENDS = ("cpu", "cuda")
 SPECIALISATIONS = ("nothing", "size", "key", "compute")
 PROMOTIONS = ("arithmetic", "comparison", "widening")
+OWN_PREFIX = "ow"  # of the built-in registry; any other is an outside one
 
 
 @dataclass(frozen=True, order=True)
@@ -88,6 +89,7 @@ class Operator:
     dispatch: Argument  # its dtype picks the cell
     dtypes: Mapping[str, tuple[Dtype, ...]]  # under each backend
     left_out: Mapping[str, tuple[Dtype, ...]] = field(default_factory=dict)  # by a slim build
+    prefix: str = OWN_PREFIX
 
     @property
     def name(self) -> str:
@@ -95,7 +97,7 @@ class Operator:
 
     @property
     def stem(self) -> str:
-        return self.cname.removeprefix("ow_")
+        return self.cname.removeprefix(f"{self.prefix}_")
 
     @property
     def has_out(self) -> bool:
@@ -117,6 +119,11 @@ class Registry:
     kernels: Mapping[str, Kernel]  # under "family/name"
     files: tuple[Path, ...]  # all that was read
     left_out: tuple[Operator, ...] = ()  # by a slim build
+    prefix: str = OWN_PREFIX
+
+    @property
+    def is_outside(self) -> bool:
+        return self.prefix != OWN_PREFIX
 
 
 def backend_of(target: str) -> str:

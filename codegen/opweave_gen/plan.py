@@ -31,9 +31,14 @@ class Output:
 
 
 def outputs(registry: Registry, build: Build) -> Iterator[Output]:
-    yield Output("public_header", "opweave_dtypes.h", "opweave_dtypes.h")
-    yield Output("public_header", "opweave_ops.h", "opweave_ops.h")
-    yield Output("header", "dtype_table.h", "dtype_table.h")
+    if registry.is_outside:
+        yield Output("public_header", f"{registry.prefix}_ops.h", "ops.h")
+        yield Output("python", f"{registry.prefix}.py", "module.py")
+        yield Output("python", f"{registry.prefix}.pyi", "operators.pyi")
+    else:
+        yield Output("public_header", "opweave_dtypes.h", "opweave_dtypes.h")
+        yield Output("public_header", "opweave_ops.h", "opweave_ops.h")
+        yield Output("header", "dtype_table.h", "dtype_table.h")
     yield Output("shared", "registry.c", "registry.c")
     yield Output("doc", "operators.md", "operators.md")
     for operator in registry.operators:
@@ -74,7 +79,8 @@ def _checked_families(registry: Registry) -> list[Family]:
 
 def _checks(registry: Registry) -> Iterator[Output]:
     yield Output("check", "all_checks.c", "all_checks.c")
-    yield Output("criterion", "criterion_tests.c", "criterion_tests.c")
+    if not registry.is_outside:
+        yield Output("criterion", "criterion_tests.c", "criterion_tests.c")
     for operator in registry.operators:
         yield Output("check", f"check_{operator.stem}.c", "check.c", {"op": operator})
     for family in _checked_families(registry):

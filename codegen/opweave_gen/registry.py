@@ -8,12 +8,12 @@ from pathlib import Path
 from yaml import MappingNode, Node
 
 from . import cells
-from .c_names import RUNTIME_NAMES, default_cname
+from .c_names import default_cname, taken_names
 from .diagnostics import Report, unknown
 from .document import Document, Fields
 from .families import Catalogue, read_catalogue
 from .functions import is_in_place
-from .model import BACKENDS, Kernel, Operator, Registry, has_out_form
+from .model import BACKENDS, OWN_PREFIX, Kernel, Operator, Registry, has_out_form
 from .schema import Argument, Schema
 from .schema_parser import Problem
 from .signatures import read_signature
@@ -24,28 +24,35 @@ _PACKAGE = Path(__file__).resolve().parent
 _BUILT_IN_KERNELS = (_PACKAGE / "kernels", _PACKAGE.parent.parent / "kernels")
 
 
-def read_kernels(registry: Path, report: Report) -> Catalogue:
-    """Kernels are looked for in `kernels/` beside the file, then among the built-in ones."""
+def read_kernels(registry: Path, report: Report, prefix: str = OWN_PREFIX) -> Catalogue:
+    """Kernels are looked for in `kernels/` beside the file, then among the built-in ones.
+
+    An outside registry has only its own, so that no later built-in one can take their names.
+    """
+    if prefix != OWN_PREFIX:
+        return read_catalogue([registry.parent / "kernels"], report, is_outside=True)
     return read_catalogue([registry.parent / "kernels", *_BUILT_IN_KERNELS], report)
 
 
-def read_registry(path: Path) -> Registry:
+def read_registry(path: Path, prefix: str = OWN_PREFIX) -> Registry:
     report = Report()
     document = Document(path, report)
-    catalogue = read_kernels(path, report)
-    reader = _EntryReader(document, catalogue)
+    catalogue = read_kernels(path, report, prefix)
+    reader = _EntryReader(document, catalogue, prefix)
     entries = document.items(document.root, "the registry") if document.root else []
     operators = tuple(filter(None, map(reader.read, entries)))
     report.raise_errors()
-    return Registry(operators, catalogue.families, catalogue.kernels, (path, *catalogue.files))
+    files = (path, *catalogue.files)
+    return Registry(operators, catalogue.families, catalogue.kernels, files, prefix=prefix)
 
 
 class _EntryReader:
-    def __init__(self, document: Document, catalogue: Catalogue) -> None:
+    def __init__(self, document: Document, catalogue: Catalogue, prefix: str) -> None:
         self._document = document
         self._catalogue = catalogue
+        self._prefix = prefix
         self._lines: dict[str, int] = {}  # of the operators so far
-        self._owners = dict.fromkeys(RUNTIME_NAMES, "the runtime")  # of the C names so far
+        self._owners = dict.fromkeys(taken_names(prefix), "the runtime")  # of the C names so far
 
     def read(self, entry: Node) -> Operator | None:
         document = self._document
@@ -68,7 +75,9 @@ class _EntryReader:
             return None
         for offset, message in _mismatches(schema, kernel):
             document.error(func, message, offset)
-        return Operator(schema, cname, (doc or "").strip(), kernel, dispatch, dtypes)
+        return Operator(
+            schema, cname, (doc or "").strip(), kernel, dispatch, dtypes, {}, self._prefix
+        )
 
     def _check_keys(self, entry: Node, fields: Fields) -> None:
         strays = [name for name in fields if name not in KEYS and not cells.is_flag(name)]
@@ -84,7 +93,12 @@ class _EntryReader:
         if "kernel" not in fields:
             return None
         known = [*self._catalogue.kernels, *self._catalogue.broken]
-        path = self._document.word(fields["kernel"].value, "kernel", known)
+        node = fields["kernel"].value
+        if self._prefix != OWN_PREFIX and str(node.value) not in known and _is_built_in(node):
+            message = "an outside registry cannot name a built-in kernel; call its operator instead"
+            self._document.error(node, message)
+            return None
+        path = self._document.word(node, "kernel", known)
         return self._catalogue.kernels.get(path or "")
 
     def _is_repeated(self, schema: Schema, func: Node) -> bool:
@@ -96,15 +110,15 @@ class _EntryReader:
         return False
 
     def _cname(self, fields: Fields, schema: Schema) -> str:
-        node, cname = fields["func"].value, default_cname(schema)
+        node, cname = fields["func"].value, default_cname(schema, self._prefix)
         if "cname" in fields:
             node = fields["cname"].value
             given = self._document.text(node, "'cname'") or cname
-            cname = "ow_" + given.removeprefix("ow_")
-            if not re.fullmatch(r"ow_[a-z0-9_]+", cname):
+            cname = f"{self._prefix}_" + given.removeprefix(f"{self._prefix}_")
+            if not re.fullmatch(f"{self._prefix}_[a-z0-9_]+", cname):
                 message = f"cname '{given}' must be lower-case letters, digits and underscores"
                 self._document.error(node, message)
-        elif not cname.removeprefix("ow").strip("_"):
+        elif not cname.removeprefix(self._prefix).strip("_"):
             self._document.error(node, f"'{schema.name}' has no name in C; set a 'cname'")
         for name in [cname, f"{cname}_out"] if has_out_form(schema) else [cname]:
             if name in self._owners:
@@ -126,6 +140,10 @@ class _EntryReader:
             message = f"'{schema.name}' has no Tensor or ScalarType argument to take a dtype from"
             self._document.error(fields["func"].value, message)
         return choices[0] if choices else None
+
+
+def _is_built_in(kernel: Node) -> bool:
+    return str(kernel.value) in read_catalogue(_BUILT_IN_KERNELS, Report()).kernels
 
 
 def _mismatches(schema: Schema, kernel: Kernel) -> Iterator[Problem]:

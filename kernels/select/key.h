@@ -22,20 +22,41 @@ typedef uint64_t owk_unsigned_key;
 #define OWK_TOP_KEY ((owk_key)(INT64_MAX >> (64 - OWK_KEY_BITS)))
 #define OWK_BOTTOM_KEY ((owk_key)(-OWK_TOP_KEY - 1))
 
+/* In a full float every magnitude is a number, and the one NaN has the bits of -0. Its keys are one
+ * lower, which leaves the top one for NaN, and no two elements share a key. Complex dtypes have no
+ * keys, so their kind is free to mark it. Until dtypes.yaml has one, the code for it folds away. */
+#define OWK_KIND_FULL_FLOAT OWK_KIND_COMPLEX
+#define OWK_OR_FULL(value, name, size, kind, compute, code, largest)                               \
+    || ((size) == OWK_WIDTH && (largest) == OWK_TOP_KEY)
+enum { OWK_HAS_FULL_FLOAT = false OWK_FOR_EACH_DTYPE(OWK_OR_FULL) };
+#undef OWK_OR_FULL
+
+OWK_INLINE bool owk_is_full_float(owk_kind kind) {
+    return OWK_HAS_FULL_FLOAT && kind == OWK_KIND_FULL_FLOAT;
+}
+
+OWK_INLINE bool owk_has_nan_key(owk_kind kind) {
+    return kind == OWK_KIND_FLOAT || owk_is_full_float(kind);
+}
+
 /* All that tells apart the dtypes of one width. */
 typedef struct owk_key_format {
     owk_kind kind;
-    owk_key largest; /* of a float: any greater magnitude is NaN */
+    owk_key largest; /* of a float: the key of its greatest number */
 } owk_key_format;
 
 OWK_INLINE owk_key_format owk_key_format_of(ow_dtype dtype) {
     const owk_dtype_row row = owk_dtype_info(dtype);
-    const owk_key_format format = {row.kind, (owk_key)row.largest_bits};
+    const bool is_full = OWK_HAS_FULL_FLOAT && row.largest_bits == OWK_TOP_KEY;
+    const owk_key_format format = {is_full ? OWK_KIND_FULL_FLOAT : row.kind,
+                                   (owk_key)(row.largest_bits - is_full)};
     return format;
 }
 
 OWK_INLINE owk_key owk_key_of(owk_key_format format, owk_key bits) {
     const owk_key magnitude = (owk_key)(bits & OWK_TOP_KEY);
+    if (owk_is_full_float(format.kind))
+        return (owk_key)(bits < 0 && magnitude ? ~magnitude : (owk_unsigned_key)bits - 1);
     switch (format.kind) {
     case OWK_KIND_BOOL: return (owk_key)(bits != 0);
     case OWK_KIND_UNSIGNED: return (owk_key)(bits ^ OWK_BOTTOM_KEY);
@@ -51,6 +72,8 @@ OWK_INLINE owk_key owk_key_at(owk_key_format format, const void *element) {
 
 /* The bits of an element that has this key. */
 OWK_INLINE owk_key owk_bits_of_key(owk_key_format format, owk_key key) {
+    if (owk_is_full_float(format.kind))
+        return (owk_key)(key < -1 ? key ^ OWK_TOP_KEY : (owk_unsigned_key)key + 1);
     if (format.kind == OWK_KIND_FLOAT)
         return (owk_key)((key < 0 ? -key : key) | (key & OWK_BOTTOM_KEY));
     return (owk_key)(format.kind == OWK_KIND_UNSIGNED ? key ^ OWK_BOTTOM_KEY : key);

@@ -69,6 +69,9 @@ OWK_INLINE int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits | UINT64_
 
 /* As owk_key_of, but that a NaN keeps its sign and magnitude, and so lies beyond an infinity. */
 OWK_INLINE vec_key keys_with_raw_nans(owk_kind kind, vec_key bits) {
+    if (owk_is_full_float(kind))
+        return keys_pick((bits < 0) & (bits != OWK_BOTTOM_KEY), bits ^ OWK_TOP_KEY,
+                         (vec_key)((vec_unsigned_key)bits - 1));
     switch (kind) {
     case OWK_KIND_BOOL: return (bits == 0) + 1;
     case OWK_KIND_UNSIGNED: return bits ^ OWK_BOTTOM_KEY;

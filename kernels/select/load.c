@@ -62,6 +62,8 @@ OWK_INLINE owk_key_summary convert_kind(const owk_kind kind, const char *element
 static owk_key_summary convert(owk_kind kind, const char *elements, int64_t count, owk_key *keys) {
     if (kind == OWK_KIND_FLOAT)
         return convert_kind(OWK_KIND_FLOAT, elements, count, keys);
+    if (owk_is_full_float(kind))
+        return convert_kind(OWK_KIND_FULL_FLOAT, elements, count, keys);
     if (kind == OWK_KIND_UNSIGNED)
         return convert_kind(OWK_KIND_UNSIGNED, elements, count, keys);
     if (OWK_WIDTH == 1 && kind == OWK_KIND_BOOL)
@@ -122,6 +124,6 @@ owk_key_summary owk_load_keys(const owk_source *source, int64_t begin, int64_t c
     const int64_t hidden = source->mask ? hide(source, begin, count, keys) : 0;
     if (hidden > 0 || summary.least < low || summary.greatest > high)
         summary = raise_outliers(keys, count, low, high);
-    summary.missing = is_float ? summary.tops : hidden;
+    summary.missing = owk_has_nan_key(source->format.kind) ? summary.tops : hidden;
     return summary;
 }

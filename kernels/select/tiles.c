@@ -88,6 +88,10 @@ static bool convert(const tile_job *job, workspace *space, rows from) {
     if (kind == OWK_KIND_FLOAT)
         return keys_any(convert_rows(OWK_KIND_FLOAT, from, length, width, space->keys, job->pitch) >
                         job->format.largest);
+    if (owk_is_full_float(kind)) {
+        convert_rows(OWK_KIND_FULL_FLOAT, from, length, width, space->keys, job->pitch);
+        return true;
+    }
     if (kind == OWK_KIND_UNSIGNED)
         convert_rows(OWK_KIND_UNSIGNED, from, length, width, space->keys, job->pitch);
     else if (OWK_WIDTH == 1 && kind == OWK_KIND_BOOL)
@@ -118,8 +122,8 @@ static void hide(const tile_job *job, workspace *space, rows mask) {
 }
 
 /* Gives which lanes it raised. */
-OWK_INLINE vec_key raise_nan(owk_key *keys, owk_key largest) {
-    const vec_key raw = keys_load(keys), is_nan = (raw > largest) | (raw < (owk_key)-largest);
+OWK_INLINE vec_key raise_nan(owk_key *keys, owk_key least, owk_key largest) {
+    const vec_key raw = keys_load(keys), is_nan = (raw > largest) | (raw < least);
     keys_store(keys, keys_pick(is_nan, keys_all(OWK_TOP_KEY), raw));
     return is_nan;
 }
@@ -128,6 +132,8 @@ OWK_INLINE vec_key raise_nan(owk_key *keys, owk_key largest) {
 static void raise_nans(const tile_job *job, workspace *space) {
     const int64_t length = job->selection->slices.length;
     const owk_key largest = job->format.largest;
+    const owk_key least =
+        (owk_key)(owk_is_full_float(job->format.kind) ? OWK_BOTTOM_KEY : -largest);
     memset(space->missing, 0, (size_t)space->width * sizeof *space->missing);
     for (int64_t group = 0; group < space->width; group += GROUP_LANES) {
         for (int64_t i = 0; i < length;) {
@@ -135,8 +141,8 @@ static void raise_nans(const tile_job *job, workspace *space) {
             for (const int64_t end = owk_min(length, i + COUNT_RUN); i < end; i++)
                 for (int64_t v = 0; v < OWK_WIDTH; v++)
                     tallies[v] = keys_tally(
-                        tallies[v],
-                        raise_nan(space->keys + i * job->pitch + group + v * KEY_LANES, largest));
+                        tallies[v], raise_nan(space->keys + i * job->pitch + group + v * KEY_LANES,
+                                              least, largest));
             uint16_t counts[GROUP_LANES];
             widen_group(counts, group_bytes(tallies));
             for (int64_t lane = 0; lane < GROUP_LANES; lane++)
@@ -172,6 +178,8 @@ static bool restore_elements(const tile_job *job, const workspace *space, owk_ke
         keys_store(elements + lane,
                    format.kind == OWK_KIND_UNSIGNED ? keys ^ OWK_BOTTOM_KEY : keys);
     }
+    for (int64_t lane = 0; lane < space->width && owk_is_full_float(format.kind); lane++)
+        elements[lane] = owk_bits_of_key(format, space->picked[lane]);
     return format.kind == OWK_KIND_BOOL || keys_any(is_shared);
 }
 

@@ -1,6 +1,8 @@
 /* opweave._core: the functions that are not operators. _core.pyi has their signatures. */
 #include "core.h"
 
+#include <dlfcn.h>
+
 static int check_kind(owp_outcome outcome, const char *kind, PyObject *object) {
     if (outcome == OWP_MISMATCH)
         PyErr_Format(owp_error_class(OW_ERROR_TYPE), "%R is no %s", object, kind);
@@ -40,6 +42,22 @@ static PyObject *operators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unus
             Py_CLEAR(list);
     }
     return list;
+}
+
+/* The library is never closed: its operators stay registered, and their functions defined. */
+static PyObject *register_library(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *path;
+    if (!PyArg_ParseTuple(args, "y", &path))
+        return NULL;
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return PyErr_Format(PyExc_OSError, "%s", dlerror());
+    const ow_registry *(*registry)(void) =
+        (const ow_registry *(*)(void))dlsym(library, "opweave_registry");
+    if (!registry)
+        return PyErr_Format(owp_error_class(OW_ERROR_NOT_FOUND), "%s has no Opweave registry",
+                            path);
+    return owp_check(ow_register(registry())) ? PyLong_FromVoidPtr((void *)registry()) : NULL;
 }
 
 static PyObject *left_out(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
@@ -188,6 +206,7 @@ static PyMethodDef functions[] = {
     {"trim_scratch", trim_scratch, METH_NOARGS,
      "trim_scratch($module, /)\n--\n\nReleases the scratch memory that is kept between calls."},
     {"operators", operators, METH_NOARGS, NULL},
+    {"register", register_library, METH_VARARGS, NULL},
     {"left_out", left_out, METH_NOARGS, NULL},
     {"define", owp_define, METH_VARARGS, NULL},
     {"to_bytes", to_bytes, METH_VARARGS, NULL},

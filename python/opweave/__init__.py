@@ -17,7 +17,7 @@ from ._core import (
     trim_scratch,
 )
 from ._operators import *  # noqa: F403
-from ._registry import schemas
+from ._registry import load, schemas
 from .errors import Error
 
 __version__ = _core.version
@@ -29,6 +29,7 @@ __all__ = [
     "errors",
     "from_dlpack",
     "isa",
+    "load",
     "max_threads",
     "schemas",
     "set_max_threads",

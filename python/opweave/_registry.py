@@ -2,9 +2,13 @@
 
 import functools
 import keyword
+import os
 import textwrap
+import threading
 from collections import defaultdict, namedtuple
 from collections.abc import Callable
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from . import _core
@@ -18,14 +22,31 @@ class _Overload(NamedTuple):
     result_names: tuple[str, ...]
 
 
+_loading = threading.Lock()
+_loaded: dict[int, SimpleNamespace] = {}  # under each registry's address
+
+
+def load(path: str | os.PathLike[str]) -> SimpleNamespace:
+    """Registers the library of an outside registry, and gives its functions as attributes.
+
+    Its operators also join `call`, `supports` and `schemas`. To load one again is harmless.
+    """
+    with _loading:
+        known = len(_core.operators())
+        registry = _core.register(os.fsencode(Path(path).absolute()))
+        if registry not in _loaded:
+            _loaded[registry] = SimpleNamespace(**define_functions(known))
+        return _loaded[registry]
+
+
 def schemas() -> dict[str, str]:
     """The schema of each overload in this build, under its full name."""
     return {name: schema for name, schema, *_ in _core.operators()}
 
 
-def define_functions() -> dict[str, Callable[..., Any]]:
+def define_functions(first: int = 0) -> dict[str, Callable[..., Any]]:
     groups = defaultdict(list)
-    for overload in map(_Overload._make, _core.operators()):
+    for overload in map(_Overload._make, _core.operators()[first:]):
         groups[overload.name.partition(".")[0]].append(overload)
     return {
         name: _core.define(

@@ -32,8 +32,8 @@ class Build:
         self.prefix = folder / "prefix"
         self.libraries = self.prefix / "lib"
 
-    def ninja(self):
-        return run("ninja", "-C", self.build, "-j", str(len(os.sched_getaffinity(0))))
+    def ninja(self, *targets):
+        return run("ninja", "-C", self.build, "-j", str(len(os.sched_getaffinity(0))), *targets)
 
     def install(self):
         run("meson", "install", "-C", self.build, "--no-rebuild")
@@ -104,6 +104,44 @@ class Project(Build):
         objects = re.findall(r"Compiling C\S* object \S+/(\S+)\.o", log)
         print(f"rebuilt {len(objects)} objects in {time.monotonic() - started:.1f} s")
         return {re.sub(r"^.*generated_", "", name) for name in objects}
+
+
+class Kit(Build):
+    """The example of an outside registry, with a slim Opweave as its subproject, which is then
+    installed and moved."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        shutil.copytree(ROOT / "examples" / "sliding_median", self.source, ignore=not_source)
+        shutil.copytree(ROOT, self.source / "subprojects" / "opweave", ignore=not_source)
+        options = [f"--prefix={folder}/first", "--libdir=lib", "-Dpkgconfig.relocatable=true"]
+        options += ["-Dpython.platlibdir=python", "-Dpython.purelibdir=python"]
+        options += ["-Dopweave:ops=view", "-Dopweave:cuda=disabled", "-Dopweave:python=true"]
+        options += ["--force-fallback-for=opweave", "-Dwarning_level=2", "-Dwerror=true"]
+        run("meson", "setup", self.build, self.source, *options)
+        self.ninja()
+        self.install()
+        (folder / "first").rename(self.prefix)
+        self.environment = os.environ | {
+            "PATH": f"{self.prefix}/bin:{os.environ['PATH']}",
+            "PKG_CONFIG_PATH": str(self.libraries / "pkgconfig"),
+            "PYTHONPATH": str(self.prefix / "python"),
+        }
+
+
+@pytest.fixture(scope="session")
+def kit(tmp_path_factory):
+    return Kit(tmp_path_factory.mktemp("kit"))
+
+
+@pytest.fixture(scope="session")
+def copy_of_the_tree(tmp_path_factory):
+    def copy():
+        tree = Build(tmp_path_factory.mktemp("tree"))
+        shutil.copytree(ROOT, tree.source, ignore=not_source)
+        return tree
+
+    return copy
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from opweave_gen import c_forms
-from opweave_gen.c_names import RUNTIME_NAMES
+from opweave_gen.c_names import KIT_NAMES, RUNTIME_NAMES
 
 ROOT = Path(__file__).parents[2]
 TWO = """\
@@ -156,6 +156,9 @@ def test_the_generator_knows_every_name_of_the_runtime(workspace):
     headers.append(workspace.generate()["opweave_dtypes.h"])
     code = re.sub(r"/\*.*?\*/", "", "".join(headers), flags=re.DOTALL)
     assert set(re.findall(r"\bow_\w+", code)) == RUNTIME_NAMES
+    kit = "".join(path.read_text() for path in ROOT.glob("kit/include/opweave/*.h"))
+    code = re.sub(r"/\*.*?\*/", "", kit, flags=re.DOTALL)
+    assert set(re.findall(r"\bow_\w*[^\W_]\b", code)) - RUNTIME_NAMES == KIT_NAMES
 
 
 @pytest.mark.parametrize("limit", ["MAX_ARGUMENTS", "MAX_RESULTS", "MAX_FIXED_LENGTH"])

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "report.h"
+
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any 64-bit integer");
 
 const number_format *format_of(ow_dtype dtype) {
@@ -26,6 +28,8 @@ const number_format *format_of(ow_dtype dtype) {
         [OW_COMPLEX64] = {COMPLEX, .size = 8, .part = OW_FLOAT32},
         [OW_COMPLEX128] = {COMPLEX, .size = 16, .part = OW_FLOAT64},
     };
+    if ((size_t)dtype >= sizeof formats / sizeof *formats || (dtype && !formats[dtype].size))
+        give_up("a dtype has no row in tests/harness/numbers.c");
     return &formats[dtype];
 }
 
@@ -58,11 +62,14 @@ uint64_t sign_bit(ow_dtype dtype) { return UINT64_C(1) << ((8 * size_of(dtype) -
 
 uint64_t greatest_bits(ow_dtype dtype) {
     const number_format *format = format_of(dtype);
+    if (format->lacks_negative_zero)
+        return sign_bit(dtype) - 1;
     return sign_bit(dtype) - (format->lacks_infinity ? 2 : UINT64_C(1) << format->fraction_bits);
 }
 
 int exponent_bias(ow_dtype dtype) {
-    return (int)(sign_bit(dtype) >> (format_of(dtype)->fraction_bits + 1)) - 1;
+    const number_format *format = format_of(dtype);
+    return (int)(sign_bit(dtype) >> (format->fraction_bits + 1)) - !format->lacks_negative_zero;
 }
 
 static double decode_float(uint64_t bits, ow_dtype dtype) {
@@ -71,7 +78,8 @@ static double decode_float(uint64_t bits, ow_dtype dtype) {
     const uint64_t unit = UINT64_C(1) << format->fraction_bits;
     const int field = (int)(magnitude >> format->fraction_bits);
     double value;
-    if (magnitude > greatest_bits(dtype))
+    if (magnitude > greatest_bits(dtype) ||
+        (format->lacks_negative_zero && bits == sign_bit(dtype)))
         value = NAN;
     else if (magnitude == greatest_bits(dtype) && !format->lacks_infinity)
         value = INFINITY;
@@ -93,14 +101,17 @@ long double last_place(ow_dtype dtype, long double value) {
 
 static uint64_t encode_float(long double value, ow_dtype dtype) {
     const uint64_t sign = signbit(value) ? sign_bit(dtype) : 0, greatest = greatest_bits(dtype);
+    const bool lacks_negative_zero = format_of(dtype)->lacks_negative_zero;
     if (isnan(value))
-        return sign | (sign_bit(dtype) - 1);
+        return lacks_negative_zero ? sign_bit(dtype) : sign | (sign_bit(dtype) - 1);
     if (isinf(value) || exponent_at(dtype, value) > exponent_bias(dtype) + 1)
         return sign | greatest;
     /* The leading bit, and any carry out of the fraction, add themselves to the exponent field. */
     const uint64_t places = (uint64_t)llrintl(fabsl(value) / last_place(dtype, value));
     const uint64_t field = (uint64_t)(exponent_at(dtype, value) + exponent_bias(dtype) - 1);
     const uint64_t magnitude = (field << format_of(dtype)->fraction_bits) + places;
+    if (magnitude == 0 && lacks_negative_zero)
+        return 0;
     return sign | (magnitude < greatest ? magnitude : greatest);
 }
 

@@ -8,9 +8,10 @@ typedef enum number_kind { BOOLEAN, UNSIGNED, SIGNED, REAL, COMPLEX } number_kin
 typedef struct number_format {
     number_kind kind;
     int size;
-    int fraction_bits;   /* of a float */
-    bool lacks_infinity; /* its one NaN has every bit set, and it saturates */
-    ow_dtype part;       /* of a complex number */
+    int fraction_bits;        /* of a float */
+    bool lacks_infinity;      /* its one NaN has every bit set, and it saturates */
+    bool lacks_negative_zero; /* its NaN has those bits instead, and its bias is 1 more */
+    ow_dtype part;            /* of a complex number */
 } number_format;
 
 const number_format *format_of(ow_dtype dtype);

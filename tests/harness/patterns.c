@@ -51,6 +51,8 @@ static uint64_t moderate_bits(ow_dtype dtype) {
 }
 
 static uint64_t nan_bits(ow_dtype dtype) {
+    if (format_of(dtype)->lacks_negative_zero)
+        return sign_bit(dtype);
     const uint64_t first = greatest_bits(dtype) + 1, last = sign_bit(dtype) - 1;
     return any_sign(dtype) | ONE_OF(uint64_t, first, last, first + up_to(last - first));
 }
@@ -114,9 +116,11 @@ static bool is_nan_next(const recipe *r) {
 static uint64_t bits_at(const recipe *r, int64_t at) {
     if (r->what == ANY_BITS && r->dtype != OW_BOOL)
         return random_bits();
-    if (r->what == MODERATE)
-        return moderate_bits(r->dtype);
-    return is_nan_next(r) ? nan_bits(r->dtype) : bits_of_ordinal(r->dtype, ordinal_at(r, at));
+    if (is_nan_next(r))
+        return nan_bits(r->dtype);
+    const uint64_t bits = r->what == MODERATE ? moderate_bits(r->dtype)
+                                              : bits_of_ordinal(r->dtype, ordinal_at(r, at));
+    return format_of(r->dtype)->lacks_negative_zero && bits == sign_bit(r->dtype) ? 0 : bits;
 }
 
 array *patterned(ow_dtype dtype, ow_ints shape, pattern what) {

@@ -12,6 +12,7 @@
 
 #include "opweave_call.h"
 #include "opweave_ops.h"
+#include "opweave_registry.h"
 #include "opweave_runtime.h"
 #include "opweave_tensor.h"
 

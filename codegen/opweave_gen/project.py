@@ -1,0 +1,146 @@
+"""Starts a project, and adds an operator to one. Nothing that is there is overwritten."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from .c_names import default_cname, is_outside_prefix
+from .model import OWN_PREFIX
+from .registry import read_registry
+from .schema import Schema
+from .schema_parser import Problem, SchemaError, parse_schema
+
+RULES = Path(__file__).with_name("rules.meson")
+
+
+class ProjectError(Exception):
+    """What was asked would overwrite something, or cannot be done in this folder."""
+
+
+def write_rules(folder: Path) -> None:
+    """Replaces only a file that starts as the rules do, and only if they have changed."""
+    path, rules = folder / "meson.build", RULES.read_bytes()
+    present = path.read_bytes() if path.exists() else None
+    if present is not None and present.partition(b"\n")[0] != rules.partition(b"\n")[0]:
+        raise ProjectError(f"{path} is not opweave-gen's own, so it is left as it is")
+    if present != rules:
+        from . import emit
+
+        emit.write({path.name: rules.decode()}, folder)
+
+
+def add_operator(folder: Path, signature: str, prefix: str | None) -> list[str]:
+    """Gives a line for each file. After any failure the folder is as it was."""
+    from . import emit
+
+    schema, registry = _parse(signature), folder / "ops.yaml"
+    prefix = prefix or _usual_prefix(folder)
+    is_new = not registry.exists()
+    if not is_new and schema.name in (op.name for op in read_registry(registry, prefix).operators):
+        raise ProjectError(f"{registry} has '{schema.name}' already")
+    context: dict[str, object] = {
+        "prefix": prefix,
+        "is_outside": prefix != OWN_PREFIX,
+        "name": _kernel_name(schema),
+        "func": _as_yaml(str(schema)),
+        "signature": _as_yaml(_kernel_signature(schema)),
+    }
+    files = {
+        folder / path: emit.render_starter(template, context | {"path": path, "role": role})
+        for path, template, role in _starters(folder, _kernel_name(schema), is_new)
+    }
+    for path in files:
+        if path.exists() or path.is_symlink():
+            raise ProjectError(f"{path} exists already")
+
+    with ExitStack() as undo:
+        for path, text in files.items():
+            _create(path, text, undo)
+        entry = emit.render_starter("entry.yaml", context)
+        (_create if is_new else _append)(registry, entry, undo)
+        read_registry(registry, prefix)
+        undo.pop_all()
+    return [f"{'wrote' if is_new else 'added to'} {registry}", *(f"wrote {path}" for path in files)]
+
+
+def _parse(signature: str) -> Schema:
+    problems: list[Problem] = []
+    try:
+        schema = parse_schema(signature, problems)
+    except SchemaError as error:
+        problems = error.problems
+    if problems:
+        offset, message = problems[0]
+        raise ProjectError(f"{message}\n    {signature}\n    {' ' * offset}^")
+    return schema
+
+
+def _usual_prefix(folder: Path) -> str:
+    """An existing project's is in its meson.build, and no file that is added to it has it."""
+    if (folder / "runtime" / "kernel.h").exists():
+        return OWN_PREFIX
+    prefix = re.sub(r"[^a-z0-9]+", "_", folder.resolve().name.lower()).strip("_")
+    if is_outside_prefix(prefix):
+        return prefix
+    if (folder / "ops.yaml").exists():
+        return "prefix"
+    raise ProjectError(f"the folder's name, '{folder.resolve().name}', is no prefix: give --prefix")
+
+
+def _kernel_name(schema: Schema) -> str:
+    return default_cname(schema).removeprefix(f"{OWN_PREFIX}_")
+
+
+def _kernel_signature(schema: Schema) -> str:
+    arguments = tuple(replace(each, default=None, keyword_only=False) for each in schema.arguments)
+    return str(Schema("", "", arguments, schema.results))
+
+
+def _as_yaml(text: str) -> str:
+    is_plain = text.isprintable() and not re.search(r": | #", text)
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def _starters(folder: Path, name: str, is_new: bool) -> Iterator[tuple[str, str, str]]:
+    """Each file's path, its template, and its role among a family's sources."""
+    if is_new:
+        yield "meson.build", "meson.build", ""
+    if is_new and not (folder / ".gitignore").exists():
+        yield ".gitignore", "gitignore", ""
+    yield f"kernels/{name}/kernels.yaml", "kernels.yaml", ""
+    for file, role in (("shapes.c", "shared"), ("cpu.c", "cpu"), ("cuda.cu", "cuda")):
+        yield f"kernels/{name}/{file}", "step.c", role
+    for file in ("reference.c", "samples.c"):
+        yield f"tests/reference/{name}/{file}", file, ""
+
+
+def _create(path: Path, text: str, undo: ExitStack) -> None:
+    for parent in reversed(path.parents):
+        if not parent.is_dir():
+            parent.mkdir()
+            undo.callback(parent.rmdir)
+    with path.open("xb") as file:
+        undo.callback(path.unlink)
+        file.write(text.encode())
+
+
+def _append(registry: Path, entry: str, undo: ExitStack) -> None:
+    """In the file's own indentation and line ends."""
+    present = registry.read_bytes()
+    first_item = re.search(r"(?m)^( *)-\s", present.decode("utf-8-sig"))
+    if not first_item:
+        raise ProjectError(f"to add to {registry}, write it as a list of `- func:` entries")
+    lines = [""] * (1 if present.endswith(b"\n") else 2)
+    lines += [first_item[1] + line for line in entry.splitlines()]
+    line_end = "\r\n" if b"\r\n" in present else "\n"
+
+    def restore() -> None:
+        with registry.open("r+b") as file:
+            file.truncate(len(present))
+
+    with registry.open("ab") as file:
+        undo.callback(restore)
+        file.write("".join(line + line_end for line in lines).encode())

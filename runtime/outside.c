@@ -1,0 +1,179 @@
+/* Takes in another project's registry, and serves its kernels. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "runtime/attachment.h"
+#include "runtime/kernel.h"
+#include "runtime/registries.h"
+
+_Static_assert(OWK_TARGET_CUDA == 3 && OWK_PROMOTION_WIDENING == 3, "attachment.h pins these");
+
+typedef struct adopted_operator {
+    ow_operator op;
+    ow_status (*compute)(const owk_outside_call *call);
+    owk_dtype_set traced[OWK_BACKEND_COUNT];
+    owk_parameter parameters[OWK_MAX_ARGUMENTS];
+    ow_parameter results[OWK_MAX_RESULTS];
+} adopted_operator;
+
+/* Its operators are followed by the pointers to them. */
+typedef struct adopted_registry {
+    owk_registry_link link;
+    owk_registry registry;
+    adopted_operator operators[];
+} adopted_registry;
+
+static ow_status run(const ow_operator *op, const void *args, ow_tensor *const *outputs,
+                     ow_value *results) {
+    owk_call call;
+    ow_status status = owk_call_begin(&call, op, args, outputs);
+    if (status == OW_OK) {
+        const owk_outside_call checked = {&call,      args,        call.results, call.target,
+                                          call.dtype, call.device, call.stream};
+        status = ((const adopted_operator *)op)->compute(&checked);
+    }
+    return owk_call_end(&call, status, results);
+}
+
+static ow_status output_view(owk_call *call, int index, const ow_tensor *base, ow_ints shape,
+                             const int64_t *strides, int64_t offset) {
+    const int size = owk_size_of(base->dtype);
+    owk_geometry geometry;
+    owk_span span;
+    OWK_TRY(owk_contiguous(shape, &geometry));
+    for (int d = 0; d < geometry.ndim; d++)
+        geometry.strides[d] = strides[d];
+    OWK_TRY(owk_span_of(&geometry, size, &span));
+    const __int128 start = base->offset + (__int128)offset * size;
+    if (span.high == span.low)
+        offset = 0;
+    else if (start + span.low < 0 || start + span.high > base->storage->size)
+        return owk_fail(OW_ERROR_SHAPE, "the view reaches outside its storage");
+    return owk_output_view(call, index, base, base->dtype, &geometry, offset * size);
+}
+
+static const owk_host host = {
+    .run = run,
+    .set_message = owk_set_message,
+    .output = owk_output,
+    .output_in_place = owk_output_in_place,
+    .output_list = owk_output_list,
+    .output_view = output_view,
+    .scratch = owk_scratch,
+    .workers_for = owk_workers_for,
+    .parallel = owk_parallel,
+    .check_fill = owk_check_fill,
+    .tensor_empty = ow_tensor_empty,
+    .tensor_data = ow_tensor_data,
+    .tensor_dtype = ow_tensor_dtype,
+    .tensor_device = ow_tensor_device,
+    .tensor_shape = ow_tensor_shape,
+    .tensor_strides = ow_tensor_strides,
+    .dtype_name = ow_dtype_name,
+    .value_release = ow_value_release,
+};
+
+static ow_parameter adopt_parameter(const owk_outside_parameter *from) {
+    return (ow_parameter){from->name,
+                          from->type,
+                          from->length,
+                          from->default_value,
+                          from->is_optional,
+                          from->has_optional_items,
+                          from->is_keyword_only,
+                          from->is_written};
+}
+
+static void adopt_operator(adopted_operator *to, const owk_outside_operator *from) {
+    for (size_t i = 0; i < from->parameter_count; i++) {
+        const owk_outside_parameter *each = from->parameters[i];
+        to->parameters[i] = (owk_parameter){adopt_parameter(each), each->offset, each->is_promoted,
+                                            each->is_pointed_to};
+    }
+    for (size_t i = 0; i < from->result_count; i++)
+        to->results[i] = adopt_parameter(from->results[i]);
+    to->op = (ow_operator){
+        .name = from->name,
+        .schema = from->schema,
+        .doc = from->doc,
+        .parameters = to->parameters,
+        .results = to->results,
+        .parameter_count = from->parameter_count,
+        .result_count = from->result_count,
+        .dispatch_parameter = from->dispatch_parameter,
+        .promotion = (owk_promotion)from->promotion,
+        .offered = {from->offered[0], from->offered[1]},
+        .servable = {from->servable[0], from->servable[1]},
+        .traced = to->traced,
+        .has_out = from->has_out,
+        .is_pointwise = from->is_pointwise,
+        .crosses_devices = from->crosses_devices,
+        .run = from->run,
+    };
+    to->compute = from->compute;
+    /* A trace selects from the built-in registry, so these cells count as written already. */
+    memset(to->traced, 0xff, sizeof to->traced);
+    *from->registered = &to->op;
+}
+
+static ow_status check_names(const ow_registry *registry) {
+    for (size_t i = 0; i < registry->count; i++) {
+        const char *name = registry->operators[i]->name;
+        const ow_operator *other;
+        const owk_registry_link *owner =
+            owk_is_left_out(name) ? &owk_registries : owk_find_operator(name, &other);
+        if (owner)
+            return owk_fail(OW_ERROR_ARGUMENT, "%s has an operator named '%s' already",
+                            owner->prefix, name);
+    }
+    return OW_OK;
+}
+
+static ow_status adopt(const ow_registry *registry) {
+    if (registry->version > OWK_ATTACHMENT_VERSION)
+        return owk_fail(OW_ERROR_UNSUPPORTED,
+                        "it needs kernel interface %" PRId32 ", but Opweave %s offers up to %d",
+                        registry->version, ow_version(), OWK_ATTACHMENT_VERSION);
+    if (__atomic_load_n(registry->host, __ATOMIC_RELAXED) == &host)
+        return OW_OK;
+    OWK_TRY(check_names(registry));
+
+    /* Not from the replaceable allocator, which need not last as long as this does. */
+    const size_t count = registry->count;
+    adopted_registry *adopted =
+        malloc(sizeof *adopted + count * (sizeof(adopted_operator) + sizeof(ow_operator *)));
+    if (!adopted)
+        return owk_fail(OW_ERROR_OUT_OF_MEMORY, "out of memory");
+    const owk_host *nobody = NULL;
+    if (!__atomic_compare_exchange_n(registry->claimant, &nobody, &host, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED)) {
+        free(adopted);
+        return owk_fail(OW_ERROR_ARGUMENT, "another copy of Opweave in this process has it");
+    }
+    const ow_operator **by_name = (const ow_operator **)&adopted->operators[count];
+    for (size_t i = 0; i < count; i++) {
+        adopt_operator(&adopted->operators[i], registry->operators[i]);
+        by_name[i] = &adopted->operators[i].op;
+    }
+    adopted->registry = (owk_registry){by_name, count, ""};
+    adopted->link = (owk_registry_link){&adopted->registry, registry->prefix, NULL};
+
+    owk_registry_link *last = &owk_registries;
+    while (last->next)
+        last = last->next;
+    __atomic_store_n(registry->host, &host, __ATOMIC_RELEASE);
+    __atomic_store_n(&last->next, &adopted->link, __ATOMIC_RELEASE);
+    return OW_OK;
+}
+
+ow_status ow_register(const ow_registry *registry) {
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    if (!registry)
+        return owk_fail(OW_ERROR_ARGUMENT, "the registry is NULL");
+    pthread_mutex_lock(&one_at_a_time);
+    const ow_status status = adopt(registry);
+    pthread_mutex_unlock(&one_at_a_time);
+    if (status != OW_OK)
+        owk_set_message("cannot register %s: %s", registry->prefix, ow_last_error());
+    return status;
+}

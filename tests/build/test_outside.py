@@ -1,0 +1,131 @@
+"""Outside registries against the installed kit: the whole interface, and registering."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="module")
+def one(kit, tmp_path_factory):
+    """The build folder of the project in outside/, which is also installed beside the kit."""
+    source = shutil.copytree(HERE / "outside", tmp_path_factory.mktemp("outside") / "one")
+    options = [f"--prefix={kit.prefix}", "--libdir=lib", "-Dwarning_level=2", "-Dwerror=true"]
+    kit.run("meson", "setup", source / "build", source, *options, env=kit.environment)
+    kit.run("meson", "install", "-C", source / "build", env=kit.environment)
+    return source / "build"
+
+
+def in_python(kit, code, **variables):
+    environment = kit.environment | variables
+    environment["PYTHONPATH"] += f":{kit.libraries}"
+    return kit.run(sys.executable, "-c", code, env=environment)
+
+
+def build_c(kit, source, program):
+    flags = kit.run("pkg-config", "--cflags", "--libs", "smooth", "one", env=kit.environment)
+    rest = [*flags.split(), f"-Wl,-rpath,{kit.libraries}", "-pthread"]
+    kit.run("cc", "-std=c11", source, *rest, "-o", program)
+    return program
+
+
+def test_its_generated_tests_pass_on_the_cpu_and_under_the_shim(kit, one):
+    report = kit.run("meson", "test", "-C", one, "--no-rebuild", "--print-errorlogs")
+    assert re.search(r"cuda under the shim +OK", report)
+
+
+def test_threads_register_at_once_and_a_refusal_changes_nothing(kit, one, tmp_path):
+    program = build_c(kit, HERE / "registering.c", tmp_path / "registering")
+    *clashes, later, null, count = kit.run(program).splitlines()
+    assert clashes == [
+        f"OW_ERROR_ARGUMENT cannot register other: {owner} has an operator named '{name}' already"
+        for owner, name in [("Opweave", "view"), ("Opweave", "sort"), ("smooth", "sliding_median")]
+    ]
+    assert re.fullmatch(
+        r"OW_ERROR_UNSUPPORTED cannot register other: it needs kernel interface 1000, "
+        r"but Opweave \S+ offers up to \d+",
+        later,
+    )
+    assert (null, count) == ("OW_ERROR_ARGUMENT", "6 more")
+
+
+def test_a_typed_call_registers_where_the_program_links_opweave(kit, one, tmp_path):
+    source = tmp_path / "typed.c"
+    source.write_text(
+        "#include <one_ops.h>\n#include <stdio.h>\n"
+        "int main(void) { one_paint(NULL, ow_int(1), NULL); puts(ow_last_error());"
+        ' return ow_operator_find("paint_", NULL); }'
+    )
+    assert kit.run(build_c(kit, source, tmp_path / "typed")).startswith("paint_: self is NULL")
+
+
+def test_a_library_belongs_to_one_copy_of_opweave(kit):
+    code = f"""
+import ctypes, opweave
+smooth = ctypes.CDLL("{kit.libraries}/libsmooth.so")
+result = ctypes.c_void_p(1)
+print(smooth.smooth_sliding_median(None, 1, 0, ctypes.byref(result), None), result.value)
+smooth.smooth_registry.restype = ctypes.c_void_p
+other = ctypes.CDLL("{kit.libraries}/libopweave.so")
+print(other.ow_register(ctypes.c_void_p(smooth.smooth_registry())))
+try:
+    import smooth
+except opweave.Error as error:
+    print(error, "sliding_median" in opweave.schemas())
+"""
+    assert in_python(kit, code).splitlines() == [
+        "8 None",
+        "0",
+        "cannot register smooth: another copy of Opweave in this process has it False",
+    ]
+
+
+def test_python_loads_several_and_again(kit, one, tmp_path):
+    code = f"""
+import array, pickle, opweave, one, pytest, smooth
+assert opweave.load("{kit.libraries}/libone.so").paint_ is one.paint_
+x = opweave.from_dlpack(array.array("i", [4, 5, 6]))
+assert one.paint_(x) is x and x.tolist() == [1, 1, 1]
+assert opweave.call("survey", x)[1:] == (1, False)
+assert opweave.schemas()["repeated"] == "repeated(Tensor(a) self, int offset=0) -> Tensor(a)"
+found = smooth.sliding_median(array.array("f", [3, 1, 2]), 3)
+assert pickle.loads(pickle.dumps(found)).indices.tolist() == [2]
+with pytest.raises(OverflowError, match="paint_: value 4294967296 does not fit in int32"):
+    one.paint_(x, 2**32)
+with pytest.raises(opweave.Error, match="put `cpu_int32: true` under sliding_median"):
+    smooth.sliding_median(x, 1)
+with pytest.raises(opweave.Error, match="has no Opweave registry"):
+    opweave.load("{kit.libraries}/libopweave.so")
+with pytest.raises(OSError, match="absent.so"):
+    opweave.load("absent.so")
+opweave.view(x, [3])
+"""
+    trace = tmp_path / "cells.txt"
+    in_python(kit, code, OPWEAVE_TRACE=str(trace))
+    assert trace.read_text().splitlines()[1:] == ["view int32 cpu"]
+
+
+def test_it_has_stubs_and_a_reference(kit):
+    stubs = ast.parse((kit.libraries / "smooth.pyi").read_text())
+    assert [each.name for each in stubs.body if isinstance(each, ast.FunctionDef)] == [
+        "sliding_median"
+    ]
+    reference = (kit.prefix / "share/doc/smooth/operators.md").read_text()
+    assert "ow_status smooth_sliding_median_out(" in reference
+
+
+@pytest.mark.parametrize("header", ["kernel.h", "check.h"])
+@pytest.mark.parametrize("language", ["c -std=c11", "c++ -std=c++17"])
+def test_a_header_is_clean_and_shows_nothing_internal(kit, header, language):
+    def compiler(*options):
+        command = ["cc", f"-I{kit.prefix}/include", *options, "-x", *language.split(), "-"]
+        return subprocess.check_output(command, input=f"#include <opweave/{header}>", text=True)
+
+    compiler("-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror")
+    assert "owk_" not in compiler("-E", "-P", "-dD").lower()

@@ -1,0 +1,58 @@
+"""docs/tutorial.md, followed word for word in an empty folder."""
+
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "sliding_median"
+BLOCK = re.compile(r"(?ms)(?:Write\s`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```")
+
+
+def run_session(session, folder, environment):
+    for step in re.split(r"(?m)^\$ ", session)[1:]:
+        command, _, shown = step.partition("\n")
+        done = subprocess.run(
+            ["bash", "-c", f"exec 2>&1; {command}"],
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode != 0) == shown.startswith("FAILED"), f"{command}\n{done.stdout}"
+        assert shown in (done.stdout, "...\n"), f"{command}\n{done.stdout}"
+        assert "WARNING" not in done.stdout
+
+
+def sources(folder):
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    kept = (path for path in paths if path.parts[0] not in ("build", "generated"))
+    return {path: (folder / path).read_text() for path in kept}
+
+
+def test_its_commands_print_what_it_shows_and_end_in_the_example(kit, tmp_path):
+    installation, *steps = BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text())
+    assert "meson install" in installation[2]  # the fixture has done that
+    for path, language, text in steps:
+        if language == "console":
+            run_session(text, tmp_path, kit.environment)
+        else:
+            (tmp_path / path).write_text(text)
+    assert sources(tmp_path) == sources(EXAMPLE)
+
+
+def test_the_example_passes_with_opweave_as_a_subproject(kit):
+    report = kit.run("meson", "test", "-C", kit.build, "--no-rebuild")
+    assert re.search(r"cuda under the shim +OK", report)
+    assert kit.run(kit.build / "despike").startswith("2 4 5 4 5\n")
+
+
+def test_its_library_exports_only_its_own_and_needs_no_opweave(kit):
+    library = kit.libraries / "libsmooth.so"
+    assert set(kit.run("nm", "-D", "--defined-only", "-j", library).split()) == {
+        "opweave_registry",
+        "smooth_registry",
+        "smooth_sliding_median",
+        "smooth_sliding_median_out",
+    }
+    assert "opweave" not in re.sub(r".*R(UN)?PATH.*", "", kit.run("readelf", "-d", library))

@@ -1,0 +1,18 @@
+# The kit for outside registries has these too.
+harness_sources = files(
+  'array.c',
+  'check.c',
+  'command.c',
+  'compare.c',
+  'layouts.c',
+  'misuse.c',
+  'numbers.c',
+  'patterns.c',
+  'placement.c',
+  'random.c',
+  'report.c',
+  'strain.c',
+  'trial.c',
+  'verdict.c',
+  'watched_memory.c',
+)
