@@ -5,47 +5,59 @@
 #include "kernels/reduce/cpu/loops.h"
 
 #if defined(OWK_COMPUTES_FLOAT) && OWK_WIDTH == 4
-#define HAS_BFLOAT16_SUM
+#define SUMS_IN_BLOCKS
 
-enum { PAIRS = 16, BLOCK = 8 * PAIRS };
+/* Widening each element to double is slower than memory, so eights are first added in float32. */
+enum { EIGHTS = 16, BLOCK = 8 * EIGHTS };
 
-/* An eighth of the sum of two neighbours. Scaling a bfloat16 is exact, and rules out overflow. */
-OWK_INLINE float pair_at(const char *block, int64_t at) {
+OWK_INLINE float pair_at(const char *block, ow_dtype dtype, int64_t at) {
+    if (dtype == OW_FLOAT32)
+        return value_at(block, dtype, at) + value_at(block, dtype, at + BLOCK / 2);
     const uint32_t bits = (uint32_t)owk_load_bits(block + 4 * at, 4);
-    return owk_bits_float(bits << 16) / 8 + owk_bits_float(bits & 0xffff0000) / 8;
+    return owk_bits_float(bits << 16) + owk_bits_float(bits & 0xffff0000);
 }
 
-/* Widening each bfloat16 to double is slower than memory, so eights are first added in float32. */
-static double sum_blocks(const char *row, int64_t length) {
-    double totals[PAIRS] = {0};
-    for (const char *block = row; block < row + 2 * length; block += 2 * BLOCK) {
-        owk_fetch_ahead(block, BYTES_AHEAD, 2 * BLOCK);
+OWK_INLINE double sum_blocks(const char *row, ow_dtype dtype, int64_t length) {
+    const int64_t size = owk_size_of(dtype);
+    double totals[EIGHTS] = {0};
+    for (const char *block = row; block < row + size * length; block += size * BLOCK) {
+        if (dtype == OW_BFLOAT16) /* for float32 it does more harm than good */
+            owk_fetch_ahead(block, BYTES_AHEAD, size * BLOCK);
 #pragma GCC unroll 1
-        for (int i = 0; i < PAIRS; i++)
-            totals[i] += (pair_at(block, i) + pair_at(block, i + PAIRS)) +
-                         (pair_at(block, i + 2 * PAIRS) + pair_at(block, i + 3 * PAIRS));
+        for (int i = 0; i < EIGHTS; i++)
+            totals[i] +=
+                (pair_at(block, dtype, i) + pair_at(block, dtype, i + EIGHTS)) +
+                (pair_at(block, dtype, i + 2 * EIGHTS) + pair_at(block, dtype, i + 3 * EIGHTS));
     }
     double total = 0;
-    for (int i = 0; i < PAIRS; i += 4)
+    for (int i = 0; i < EIGHTS; i += 4)
         total += (totals[i] + totals[i + 1]) + (totals[i + 2] + totals[i + 3]);
-    return 8 * total;
+    return total;
 }
 
+/* An eight may overflow, so a row whose sum is not finite is done again in double. */
 static void take_along_in_blocks(const owk_group *group, const owk_rows *rows, int64_t first,
                                  int64_t length) {
-    const int64_t rounded = rows->dtype == OW_BFLOAT16 ? length - length % BLOCK : 0;
+    const int64_t rounded = length - length % BLOCK;
     double *totals = group->states;
-    for (int64_t i = 0; i < rows->count && rounded > 0; i++)
-        totals[first + i] += sum_blocks(rows->data + i * rows->stride, rounded);
+    for (int64_t i = 0; i < rows->count && rounded > 0; i++) {
+        const owk_rows row = {rows->data + i * rows->stride, rows->dtype, .count = 1};
+        const double sum = row.dtype == OW_BFLOAT16 ? sum_blocks(row.data, OW_BFLOAT16, rounded)
+                                                    : sum_blocks(row.data, OW_FLOAT32, rounded);
+        if (isfinite(sum))
+            totals[first + i] += sum;
+        else
+            take_along(group, &row, first + i, rounded);
+    }
     owk_rows rest = *rows;
-    rest.data += 2 * rounded;
+    rest.data += rounded * owk_size_of(rows->dtype);
     take_along(group, &rest, first, length - rounded);
 }
 #endif
 
 ow_status owk_reduce_sum(owk_call *call, const owk_reduction *reduction) {
-#ifdef HAS_BFLOAT16_SUM
-    if (reduction->sweep.dtypes[OWK_OUTPUT] == OW_BFLOAT16) {
+#ifdef SUMS_IN_BLOCKS
+    if (reduction->sweep.dtypes[OWK_OUTPUT] != OWK_WIDE) { /* a variance needs the closer mean */
         owk_fold_loops quicker = loops;
         quicker.take_along = take_along_in_blocks;
         return owk_walk_slices(call, reduction, &quicker, NULL);

@@ -44,8 +44,8 @@ static void add_up(const sweep *s, int64_t slice, operation what, result *expect
     if (what != RUNNING_SUM)
         set_number(expected->tensor, slice,
                    (number){value_of_sum(real) / divisor, value_of_sum(imaginary) / divisor});
-    /* A bfloat16 may first go through three additions in float32. */
-    const long double early = s->of->dtype == OW_BFLOAT16 && what != RUNNING_SUM ? 0x3p-24L : 0;
+    /* A float32 or a narrower float may first go through three additions in float32. */
+    const long double early = size_of(s->of->dtype) <= 4 && what != RUNNING_SUM ? 0x3p-24L : 0;
     allow(expected, (early + summing_error(s->of->dtype, s->length)) * magnitudes / divisor);
 }
 
