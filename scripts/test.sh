@@ -1,6 +1,25 @@
 #!/usr/bin/env bash
-# Runs the tests: all of them, or the steps that are named.
+# Runs the tests: the usual steps, those that are named, or with --full everything.
 source "$(dirname "$0")/common.sh"
+
+steps="generator native abi races threads blas builds package sanitized neon"
+best_isa=neon
+[[ $(uname -m) != x86_64 ]] || best_isa=avx2
+grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
+
+# Sanitizers and emulators usually get one instruction set, and one cell of each instantiation.
+sanitized_isa=$best_isa
+light=(--light)
+if [[ ${1-} == --full ]]; then
+    shift
+    steps+=" large"
+    sanitized_isa=all
+    light=()
+fi
+
+# Older sanitizers cannot lay out their memory in a fully randomised address space.
+under_tsan=(env TSAN_OPTIONS=halt_on_error=1)
+! setarch -R true 2>/dev/null || under_tsan+=(setarch -R)
 
 step_generator() { pytest -q tests/codegen; }
 
@@ -21,25 +40,41 @@ step_races() {
     configure_native
     build native races
     local programs=$builds/native/tests/shim
-    local run=(env OPWEAVE_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1)
-    # Older sanitizers cannot lay out their memory in a fully randomised address space.
-    ! setarch -R true 2>/dev/null || run+=(setarch -R)
+    local run=("${under_tsan[@]}" env OPWEAVE_NUM_THREADS=1)
     "${run[@]}" python tests/shim/planted.py "$programs/planted-races" thread
     # Operators that launch the same kernels as one of these are left out.
-    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor amin cumsum _softmax bmm)
+    local operators=(mode quantile topk sort masked_median _to_copy pad searchsorted.Tensor amin
+        cumsum _softmax bmm index.Tensor masked_scatter index_put add.Tensor)
     {
         echo ./cuda-check-races data-errors selection sorting copies
         printf './opweave-check-races --cuda --light %s\n' "${operators[@]}"
     } | (cd "$programs" && xargs -L 1 -P 2 "${run[@]}")
 }
 
+# Many callers, forks and unloading, with ThreadSanitizer, on one operator of each threaded engine.
+step_threads() {
+    configure threads -Dtests=true -Dcriterion=disabled -Dcuda=disabled -Db_lundef=false \
+        -Db_sanitize=thread -Dc_args='-O1 -g1' -Disa="$best_isa" -Ddtypes=float32 -Dsmall=disabled \
+        -Dops=alias,t,median,sort,add.Tensor,sum,mm
+    build threads opweave-libraries tests/host/host-check
+    "${under_tsan[@]}" "$builds/threads/tests/host/host-check" "$builds/threads/libopweave.so"
+}
+
+# It needs 5 GB of memory.
+step_large() {
+    configure_native
+    build native tests/large/large-check
+    "$builds/native/tests/large/large-check"
+}
+
 step_sanitized() {
     # Without -fno-sanitize-recover and abort_on_error, Criterion passes a test that has undefined
     # behaviour or a leak. No -Werror: the instrumentation makes GCC warn of what cannot happen.
     configure sanitized -Dtests=true -Dcriterion=enabled -Dcuda=disabled -Dshim=true \
-        -Db_lundef=false -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all'
+        -Db_lundef=false -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all' \
+        -Disa="$sanitized_isa"
     build sanitized
-    OPWEAVE_CHECK_LIGHT=1 ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
+    OPWEAVE_CHECK_LIGHT=${light:+1} ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
         meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
 }
@@ -73,11 +108,11 @@ step_neon() {
     [[ $(uname -m) == x86_64 ]] || return 0
     need_apt gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     configure neon --cross-file scripts/aarch64.ini -Dtests=true -Dwerror=true \
-        -Dcriterion=disabled -Dcuda=disabled
+        -Dcriterion=disabled -Dcuda=disabled -Disa=neon
     build neon
     meson test -C "$builds/neon" --no-rebuild --print-errorlogs --suite vec
-    OPWEAVE_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$builds/neon/tests/opweave-check" --light
+    OPWEAVE_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$builds/neon/tests/opweave-check" "${light[@]}"
 }
 
 need_test_tools
-run_steps "generator native abi races blas builds package sanitized neon" "$@"
+run_steps "$steps" "$@"

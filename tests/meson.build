@@ -41,6 +41,7 @@ check_main_dep = declare_dependency(
 )
 opweave_check = executable('opweave-check', dependencies: [check_main_dep, opweave_dep])
 
+plainest_isa = '-DPLAINEST_ISA="@0@"'.format(only_isa == 'all' ? 'portable' : only_isa)
 criterion = dependency('criterion', required: get_option('criterion'))
 if criterion.found()
   operator_tests = executable(
@@ -50,6 +51,7 @@ if criterion.found()
     'harness/test_harness.c',
     generated['criterion'],
     check_headers,
+    c_args: plainest_isa,
     link_with: checks_lib,
     dependencies: [criterion, opweave_dep, system_deps],
     kwargs: check_options,

@@ -47,17 +47,31 @@ OWK_INLINE float owk_silu_f32(float x) {
     return x < -110 ? -0.0F : x > 20 ? x : result;
 }
 
-/* x Phi(x), which is max(x, 0) less the tail |x| Phi(-|x|). The tail is e^(-x^2 / 2) times a factor
- * that is smooth in |x| / (|x| + 3). */
-OWK_INLINE float owk_gelu_f32(float x) {
+/* gelu is x Phi(x), which is max(x, 0) less the tail a Phi(-a), where a is |x|. The tail is the
+ * bell e^(-a^2 / 2) times a factor that is smooth in a / (a + 3). Beyond 14.5 it rounds to nothing.
+ */
+OWK_INLINE float owk_gelu_magnitude(float x) { return fabsf(x) < 14.5F ? fabsf(x) : 14.5F; }
+OWK_INLINE float owk_gelu_ratio(float a) { return a / (a + 3); }
+
+OWK_INLINE float owk_gelu_factor(float ratio) {
     const float terms[] = {7.29083657e-01F,  -1.01866436e+00F, 9.20077384e-01F,
                            -3.78053278e-01F, -1.67675495e-01F, 2.21571431e-01F,
                            6.88132048e-02F,  -1.15437672e-01F, -6.78385347e-02F};
-    const float a = fabsf(x), ratio = a / (a + 3);
-    const float factor = ratio * owk_polynomial_f32(ratio - 0.5F, terms, OWK_COUNT(terms));
-    const owk_exp_parts parts = owk_exp_split_product(-0.5F * a, a);
-    const float tail = owk_exp_scale(factor * owk_exp_fraction(parts), parts);
-    return (x < 0 ? -0.0F : x) - (a > 14.5F ? 0 : tail);
+    return ratio * owk_polynomial_f32(ratio - 0.5F, terms, OWK_COUNT(terms));
+}
+
+/* Of the bell times 2^64, which is never subnormal, and so can be scaled in one step. */
+OWK_INLINE owk_exp_parts owk_gelu_bell(float a) { return owk_exp_split_product(-0.5F * a, a); }
+
+OWK_INLINE float owk_gelu_from(float x, float factor, owk_exp_parts bell) {
+    const float scale = owk_bits_float((bell.biased_n - 127 + 64) << 23);
+    const float scaled_tail = factor * scale * owk_exp_fraction(bell);
+    return owk_multiply_add_f32(scaled_tail, -0x1p-64F, x < 0 ? -0.0F : x);
+}
+
+OWK_INLINE float owk_gelu_f32(float x) {
+    const float a = owk_gelu_magnitude(x);
+    return owk_gelu_from(x, owk_gelu_factor(owk_gelu_ratio(a)), owk_gelu_bell(a));
 }
 
 /* gelu's approximation (1 + tanh(u)) x / 2 is x sigmoid(2 u), which does not cancel. In 2 u, x has

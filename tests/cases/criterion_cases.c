@@ -12,7 +12,7 @@ static void test_cases(void) {
 
 Test(cases, best_isa) { test_cases(); }
 
-Test(cases, portable) {
-    setenv("OPWEAVE_ISA", "portable", true);
+Test(cases, plainest_isa) {
+    setenv("OPWEAVE_ISA", PLAINEST_ISA, true);
     test_cases();
 }

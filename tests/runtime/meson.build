@@ -21,6 +21,7 @@ runtime_tests = executable(
   'test_streaming.c',
   'test_tensor.c',
   generated_headers,
+  c_args: plainest_isa,
   link_with: runtime_support,
   link_whole: [runtime_lib, operator_libs],
   dependencies: [criterion, system_deps],

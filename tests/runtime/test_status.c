@@ -80,9 +80,9 @@ Test(environment, a_thread_count_of_zero_is_reported) {
 }
 
 Test(environment, overrides_the_choices_once) {
-    setenv("OPWEAVE_ISA", "portable", true);
+    setenv("OPWEAVE_ISA", PLAINEST_ISA, true);
     setenv("OPWEAVE_NUM_THREADS", "7", true);
-    cr_expect_str_eq(ow_isa(), "portable");
+    cr_expect_str_eq(ow_isa(), PLAINEST_ISA);
     setenv("OPWEAVE_NUM_THREADS", "1", true);
     cr_expect(ow_max_threads() == 7);
 }
