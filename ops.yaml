@@ -1,3 +1,5 @@
+# yaml-language-server: $schema=ops.schema.json
+#
 # The registry: every operator, and the dtypes that it takes on each backend.
 #
 # `cpu` and `cuda` list dtypes and groups (all, ints, floats, complex). A flag such as
@@ -543,6 +545,668 @@
   kernel: pointwise/add
   cpu: [all]
   cuda: [all]
+
+- func: add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor
+  doc: The sum of self and alpha times other.
+  kernel: pointwise/add
+  cpu: [all]
+  cuda: [all]
+
+- func: add_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)
+  doc: The sum of self and alpha times other. It overwrites self.
+  kernel: pointwise/add
+  cpu: [all]
+  cuda: [all]
+
+- func: add_.Scalar(Tensor(a!) self, Scalar other, Scalar alpha=1) -> Tensor(a!)
+  doc: The sum of self and alpha times other. It overwrites self.
+  kernel: pointwise/add
+  cpu: [all]
+  cuda: [all]
+
+- func: sub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor
+  doc: The difference of self and alpha times other.
+  kernel: pointwise/sub
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: sub.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor
+  doc: The difference of self and alpha times other.
+  kernel: pointwise/sub
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: sub_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)
+  doc: The difference of self and alpha times other. It overwrites self.
+  kernel: pointwise/sub
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: sub_.Scalar(Tensor(a!) self, Scalar other, Scalar alpha=1) -> Tensor(a!)
+  doc: The difference of self and alpha times other. It overwrites self.
+  kernel: pointwise/sub
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: mul.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The product of self and other.
+  kernel: pointwise/mul
+  cpu: [all]
+  cuda: [all]
+
+- func: mul.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The product of self and other.
+  kernel: pointwise/mul
+  cpu: [all]
+  cuda: [all]
+
+- func: mul_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)
+  doc: The product of self and other. It overwrites self.
+  kernel: pointwise/mul
+  cpu: [all]
+  cuda: [all]
+
+- func: mul_.Scalar(Tensor(a!) self, Scalar other) -> Tensor(a!)
+  doc: The product of self and other. It overwrites self.
+  kernel: pointwise/mul
+  cpu: [all]
+  cuda: [all]
+
+- func: div.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The true quotient of self and other. Integers and bool give float32.
+  kernel: pointwise/div
+  cpu: [all]
+  cuda: [all]
+
+- func: div.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The true quotient of self and other. Integers and bool give float32.
+  kernel: pointwise/div
+  cpu: [all]
+  cuda: [all]
+
+- func: div_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)
+  doc: The true quotient of self and other. It overwrites self.
+  kernel: pointwise/div
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: div_.Scalar(Tensor(a!) self, Scalar other) -> Tensor(a!)
+  doc: The true quotient of self and other. It overwrites self.
+  kernel: pointwise/div
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: div.Tensor_mode(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor
+  doc: >-
+    The quotient of self and other, rounded toward zero ('trunc'), down ('floor') or not at all
+    (None). Rounding refuses an integer divisor of zero.
+  kernel: pointwise/div_mode
+  cpu: [all]
+  cuda: [all]
+
+- func: div.Scalar_mode(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor
+  doc: >-
+    The quotient of self and other, rounded toward zero ('trunc'), down ('floor') or not at all
+    (None). Rounding refuses an integer divisor of zero.
+  kernel: pointwise/div_mode
+  cpu: [all]
+  cuda: [all]
+
+- func: div_.Tensor_mode(Tensor(a!) self, Tensor other, *, str? rounding_mode) -> Tensor(a!)
+  doc: >-
+    The quotient of self and other, rounded toward zero ('trunc'), down ('floor') or not at all
+    (None). Rounding refuses an integer divisor of zero. It overwrites self.
+  kernel: pointwise/div_mode
+  cpu: [all]
+  cuda: [all]
+
+- func: div_.Scalar_mode(Tensor(a!) self, Scalar other, *, str? rounding_mode) -> Tensor(a!)
+  doc: >-
+    The quotient of self and other, rounded toward zero ('trunc'), down ('floor') or not at all
+    (None). Rounding refuses an integer divisor of zero. It overwrites self.
+  kernel: pointwise/div_mode
+  cpu: [all]
+  cuda: [all]
+
+- func: floor_divide(Tensor self, Tensor other) -> Tensor
+  doc: The quotient of self and other, rounded down. An integer divisor of zero is an error.
+  kernel: pointwise/floor_divide
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: floor_divide.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The quotient of self and other, rounded down. An integer divisor of zero is an error.
+  kernel: pointwise/floor_divide
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: floor_divide_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)
+  doc: >-
+    The quotient of self and other, rounded down. An integer divisor of zero is an error. It
+    overwrites self.
+  kernel: pointwise/floor_divide
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: floor_divide_.Scalar(Tensor(a!) self, Scalar other) -> Tensor(a!)
+  doc: >-
+    The quotient of self and other, rounded down. An integer divisor of zero is an error. It
+    overwrites self.
+  kernel: pointwise/floor_divide
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: fmod.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: >-
+    The remainder of self over other, with the sign of self. An integer divisor of zero is an error.
+  kernel: pointwise/fmod
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: fmod.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: >-
+    The remainder of self over other, with the sign of self. An integer divisor of zero is an error.
+  kernel: pointwise/fmod
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: fmod_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)
+  doc: >-
+    The remainder of self over other, with the sign of self. An integer divisor of zero is an error.
+    It overwrites self.
+  kernel: pointwise/fmod
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: fmod_.Scalar(Tensor(a!) self, Scalar other) -> Tensor(a!)
+  doc: >-
+    The remainder of self over other, with the sign of self. An integer divisor of zero is an error.
+    It overwrites self.
+  kernel: pointwise/fmod
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: remainder.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: >-
+    The remainder of self over other, with the sign of other. An integer divisor of zero is an
+    error.
+  kernel: pointwise/remainder
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: remainder.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: >-
+    The remainder of self over other, with the sign of other. An integer divisor of zero is an
+    error.
+  kernel: pointwise/remainder
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: remainder_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)
+  doc: >-
+    The remainder of self over other, with the sign of other. An integer divisor of zero is an
+    error. It overwrites self.
+  kernel: pointwise/remainder
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: remainder_.Scalar(Tensor(a!) self, Scalar other) -> Tensor(a!)
+  doc: >-
+    The remainder of self over other, with the sign of other. An integer divisor of zero is an
+    error. It overwrites self.
+  kernel: pointwise/remainder
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: pow.Tensor_Tensor(Tensor self, Tensor exponent) -> Tensor
+  doc: Each base to its exponent. A negative power of an integer truncates.
+  kernel: pointwise/pow
+  cpu: [all]
+  cuda: [all]
+
+- func: pow.Scalar(Scalar self, Tensor exponent) -> Tensor
+  doc: Each base to its exponent. A negative power of an integer truncates.
+  kernel: pointwise/pow
+  cpu: [all]
+  cuda: [all]
+
+- func: pow_.Tensor(Tensor(a!) self, Tensor exponent) -> Tensor(a!)
+  doc: Each base to its exponent. A negative power of an integer truncates. It overwrites self.
+  kernel: pointwise/pow
+  cpu: [all]
+  cuda: [all]
+
+- func: pow.Tensor_Scalar(Tensor self, Scalar exponent) -> Tensor
+  doc: Each element to one exponent, which for integers must not be negative.
+  kernel: pointwise/pow
+  cpu: [all]
+  cuda: [all]
+
+- func: pow_.Scalar(Tensor(a!) self, Scalar exponent) -> Tensor(a!)
+  doc: Each element to one exponent, which for integers must not be negative. It overwrites self.
+  kernel: pointwise/pow
+  cpu: [all]
+  cuda: [all]
+
+- func: reciprocal(Tensor self) -> Tensor
+  doc: One over each element. Integers and bool give float32.
+  kernel: pointwise/reciprocal
+  cpu: [all]
+  cuda: [all]
+
+- func: neg(Tensor self) -> Tensor
+  doc: Each element, negated. Integers wrap.
+  kernel: pointwise/neg
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: abs(Tensor self) -> Tensor
+  doc: Each element's magnitude, which for a complex number is real. The least integer is its own.
+  kernel: pointwise/abs
+  cpu: [all]
+  cuda: [all]
+
+- func: sign(Tensor self) -> Tensor
+  doc: 1, 0 or -1, as each element is positive, zero or negative. NaN gives 0.
+  kernel: pointwise/sign
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: ceil(Tensor self) -> Tensor
+  doc: Each element, rounded up to a whole number.
+  kernel: pointwise/ceil
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: floor(Tensor self) -> Tensor
+  doc: Each element, rounded down to a whole number.
+  kernel: pointwise/floor
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: round(Tensor self) -> Tensor
+  doc: Each element, rounded to the nearest whole number, and to the even one in a tie.
+  kernel: pointwise/round
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: trunc(Tensor self) -> Tensor
+  doc: Each element, rounded toward zero to a whole number.
+  kernel: pointwise/trunc
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+# Comparisons and logic
+
+- func: eq.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: Whether self equals other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/eq
+  cpu: [all]
+  cuda: [all]
+
+- func: eq.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: Whether self equals other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/eq
+  cpu: [all]
+  cuda: [all]
+
+- func: ne.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: Whether self differs from other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/ne
+  cpu: [all]
+  cuda: [all]
+
+- func: ne.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: Whether self differs from other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/ne
+  cpu: [all]
+  cuda: [all]
+
+- func: lt.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: Whether self is less than other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/lt
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: lt.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: Whether self is less than other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/lt
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: le.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: Whether self is at most other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/le
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: le.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: Whether self is at most other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/le
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: gt.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: Whether self is greater than other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/gt
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: gt.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: Whether self is greater than other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/gt
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: ge.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: Whether self is at least other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/ge
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: ge.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: Whether self is at least other. Integers compare exactly, whatever their dtypes.
+  kernel: pointwise/ge
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: isnan(Tensor self) -> Tensor
+  doc: Whether each element is NaN, or has a part that is.
+  kernel: pointwise/isnan
+  cpu: [all]
+  cuda: [all]
+
+- func: isinf(Tensor self) -> Tensor
+  doc: Whether each element is infinite, or has a part that is.
+  kernel: pointwise/isinf
+  cpu: [all]
+  cuda: [all]
+
+- func: bitwise_and.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The bits that are set in both self and other.
+  kernel: pointwise/bitwise_and
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: bitwise_and.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The bits that are set in both self and other.
+  kernel: pointwise/bitwise_and
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: bitwise_or.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The bits that are set in self, other or both.
+  kernel: pointwise/bitwise_or
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: bitwise_or.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The bits that are set in self, other or both.
+  kernel: pointwise/bitwise_or
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: bitwise_xor.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The bits that are set in just one of self and other.
+  kernel: pointwise/bitwise_xor
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: bitwise_xor.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The bits that are set in just one of self and other.
+  kernel: pointwise/bitwise_xor
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: bitwise_not(Tensor self) -> Tensor
+  doc: Each element with its bits inverted; for bool, its negation.
+  kernel: pointwise/bitwise_not
+  cpu: [bool, ints]
+  cuda: [bool, ints]
+
+- func: logical_and(Tensor self, Tensor other) -> Tensor
+  doc: Whether self and other are both non-zero.
+  kernel: pointwise/logical_and
+  cpu: [all]
+  cuda: [all]
+
+- func: logical_or(Tensor self, Tensor other) -> Tensor
+  doc: Whether self, other or both are non-zero.
+  kernel: pointwise/logical_or
+  cpu: [all]
+  cuda: [all]
+
+- func: logical_xor(Tensor self, Tensor other) -> Tensor
+  doc: Whether just one of self and other is non-zero.
+  kernel: pointwise/logical_xor
+  cpu: [all]
+  cuda: [all]
+
+- func: logical_not(Tensor self) -> Tensor
+  doc: Whether each element is zero.
+  kernel: pointwise/logical_not
+  cpu: [all]
+  cuda: [all]
+
+# Bounds and masks
+
+- func: maximum(Tensor self, Tensor other) -> Tensor
+  doc: The greater of self and other. NaN propagates, and -0.0 is below +0.0.
+  kernel: pointwise/maximum
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: minimum(Tensor self, Tensor other) -> Tensor
+  doc: The lesser of self and other. NaN propagates, and -0.0 is below +0.0.
+  kernel: pointwise/minimum
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor
+  doc: Each element, raised to min and then lowered to max. One bound may be None. NaN propagates.
+  kernel: pointwise/clamp
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor
+  doc: Each element, raised to min and then lowered to max. One bound may be None. NaN propagates.
+  kernel: pointwise/clamp
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: hardtanh(Tensor self, Scalar min_val=-1, Scalar max_val=1) -> Tensor
+  doc: Each element, clamped to bounds that are taken in self's dtype.
+  kernel: pointwise/hardtanh
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: relu(Tensor self) -> Tensor
+  doc: Each element, or zero where it is negative.
+  kernel: pointwise/relu
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: leaky_relu(Tensor self, Scalar negative_slope=0.01) -> Tensor
+  doc: Each element, times negative_slope where it is not positive.
+  kernel: pointwise/leaky_relu
+  cpu: [floats]
+  cuda: [floats]
+
+- func: where.self(Tensor condition, Tensor self, Tensor other) -> Tensor
+  doc: The element of self where the bool condition is true, and of other elsewhere.
+  kernel: pointwise/where
+  cpu: [all]
+  cuda: [all]
+
+- func: masked_fill.Scalar(Tensor self, Tensor mask, Scalar value) -> Tensor
+  doc: The value where the bool mask is true, and self's element elsewhere.
+  kernel: pointwise/masked_fill
+  cpu: [all]
+  cuda: [all]
+
+- func: masked_fill_.Scalar(Tensor(a!) self, Tensor mask, Scalar value) -> Tensor(a!)
+  doc: The value where the bool mask is true, and self's element elsewhere. It overwrites self.
+  kernel: pointwise/masked_fill
+  cpu: [all]
+  cuda: [all]
+
+# Transcendental functions
+
+- func: sqrt(Tensor self) -> Tensor
+  doc: The square root. Integers and bool give float32.
+  kernel: math/sqrt
+  cpu: [all]
+  cuda: [all]
+
+- func: rsqrt(Tensor self) -> Tensor
+  doc: One over the square root. Integers and bool give float32.
+  kernel: math/rsqrt
+  cpu: [all]
+  cuda: [all]
+
+- func: exp(Tensor self) -> Tensor
+  doc: e to the power of each element. Integers and bool give float32.
+  kernel: math/exp
+  cpu: [all]
+  cuda: [all]
+
+- func: expm1(Tensor self) -> Tensor
+  doc: exp(self) - 1, accurate near zero. Integers and bool give float32.
+  kernel: math/expm1
+  cpu: [all]
+  cuda: [all]
+
+- func: log(Tensor self) -> Tensor
+  doc: The natural logarithm. Integers and bool give float32.
+  kernel: math/log
+  cpu: [all]
+  cuda: [all]
+
+- func: log10(Tensor self) -> Tensor
+  doc: The logarithm to base 10. Integers and bool give float32.
+  kernel: math/log10
+  cpu: [all]
+  cuda: [all]
+
+- func: log1p(Tensor self) -> Tensor
+  doc: log(1 + self), accurate near zero. Integers and bool give float32.
+  kernel: math/log1p
+  cpu: [all]
+  cuda: [all]
+
+- func: log2(Tensor self) -> Tensor
+  doc: The logarithm to base 2. Integers and bool give float32.
+  kernel: math/log2
+  cpu: [all]
+  cuda: [all]
+
+- func: erf(Tensor self) -> Tensor
+  doc: The error function. Integers and bool give float32.
+  kernel: math/erf
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: sin(Tensor self) -> Tensor
+  doc: The sine of an angle in radians. Integers and bool give float32.
+  kernel: math/sin
+  cpu: [all]
+  cuda: [all]
+
+- func: cos(Tensor self) -> Tensor
+  doc: The cosine of an angle in radians. Integers and bool give float32.
+  kernel: math/cos
+  cpu: [all]
+  cuda: [all]
+
+- func: tan(Tensor self) -> Tensor
+  doc: The tangent of an angle in radians. Integers and bool give float32.
+  kernel: math/tan
+  cpu: [all]
+  cuda: [all]
+
+- func: asin(Tensor self) -> Tensor
+  doc: The inverse sine, in radians. Integers and bool give float32.
+  kernel: math/asin
+  cpu: [all]
+  cuda: [all]
+
+- func: acos(Tensor self) -> Tensor
+  doc: The inverse cosine, in radians. Integers and bool give float32.
+  kernel: math/acos
+  cpu: [all]
+  cuda: [all]
+
+- func: atan(Tensor self) -> Tensor
+  doc: The inverse tangent, in radians. Integers and bool give float32.
+  kernel: math/atan
+  cpu: [all]
+  cuda: [all]
+
+- func: atan2(Tensor self, Tensor other) -> Tensor
+  doc: The angle of the point (other, self), from -pi to pi. Integers and bool give float32.
+  kernel: math/atan2
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: sinh(Tensor self) -> Tensor
+  doc: The hyperbolic sine. Integers and bool give float32.
+  kernel: math/sinh
+  cpu: [all]
+  cuda: [all]
+
+- func: cosh(Tensor self) -> Tensor
+  doc: The hyperbolic cosine. Integers and bool give float32.
+  kernel: math/cosh
+  cpu: [all]
+  cuda: [all]
+
+- func: tanh(Tensor self) -> Tensor
+  doc: The hyperbolic tangent. Integers and bool give float32.
+  kernel: math/tanh
+  cpu: [all]
+  cuda: [all]
+
+- func: asinh(Tensor self) -> Tensor
+  doc: The inverse hyperbolic sine. Integers and bool give float32.
+  kernel: math/asinh
+  cpu: [all]
+  cuda: [all]
+
+- func: acosh(Tensor self) -> Tensor
+  doc: The inverse hyperbolic cosine. Integers and bool give float32.
+  kernel: math/acosh
+  cpu: [all]
+  cuda: [all]
+
+- func: atanh(Tensor self) -> Tensor
+  doc: The inverse hyperbolic tangent. Integers and bool give float32.
+  kernel: math/atanh
+  cpu: [all]
+  cuda: [all]
+
+- func: sigmoid(Tensor self) -> Tensor
+  doc: The logistic function, 1 / (1 + exp(-self)). Integers and bool give float32.
+  kernel: math/sigmoid
+  cpu: [all]
+  cuda: [all]
+
+- func: silu(Tensor self) -> Tensor
+  doc: Each element times its sigmoid.
+  kernel: math/silu
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor
+  doc: Scale times an element that is not negative, and else alpha * scale * expm1(input_scale * self).
+  kernel: math/elu
+  cpu: [floats]
+  cuda: [floats]
+
+- func: gelu(Tensor self, *, str approximate='none') -> Tensor
+  doc: Each element times the standard normal distribution function of it. approximate is 'none', or 'tanh' for the usual formula in tanh.
+  kernel: math/gelu
+  cpu: [floats]
+  cuda: [floats]
 
 # Reductions
 
