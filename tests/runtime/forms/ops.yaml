@@ -45,6 +45,7 @@
 
 - <<: *probe
   func: rows(Tensor(a -> *) self) -> Tensor(a)[]
+  cname: each_row
   kernel: probe/rows
 
 - func: cell(Tensor self, Tensor other, ScalarType? dtype=None) -> ScalarType

@@ -34,16 +34,16 @@ Test(results, values) {
 Test(results, a_list_of_tensors) {
     HELD ow_tensor *x = counting(OW_INTS(2, 3)), *nothing = counting(OW_INTS(0, 3));
     ow_tensor_list *rows;
-    OK(ow_rows(x, &rows));
+    OK(ow_each_row(x, &rows));
     cr_expect(ow_tensor_list_size(rows) == 2 && !ow_tensor_list_get(rows, 2));
     HELD ow_tensor *second = ow_tensor_retain(ow_tensor_list_get(rows, 1));
     ow_tensor_list_release(rows);
     cr_expect(holds(second, OW_INTS(3, 4, 5)) && ow_tensor_storage_offset(second) == 3);
 
-    OK(ow_rows(nothing, &rows));
+    OK(ow_each_row(nothing, &rows));
     cr_expect(rows && ow_tensor_list_size(rows) == 0);
     ow_tensor_list_release(rows);
-    FAILS(ow_rows(second, &rows), OW_ERROR_SHAPE, "rows: self is no matrix");
+    FAILS(ow_each_row(second, &rows), OW_ERROR_SHAPE, "rows: self is no matrix");
     cr_expect(!rows);
 }
 
@@ -63,7 +63,8 @@ Test(results, a_list_that_is_discarded_or_half_made_leaks_nothing) {
     allocate_through(&book);
     for (book.failing_request = 1; book.failing_request <= 5; book.failing_request++) {
         book.requests = 0;
-        cr_expect(ow_rows(x, NULL) == (book.failing_request < 5 ? OW_ERROR_OUT_OF_MEMORY : OW_OK));
+        cr_expect(ow_each_row(x, NULL) ==
+                  (book.failing_request < 5 ? OW_ERROR_OUT_OF_MEMORY : OW_OK));
         cr_expect(is_balanced(&book));
     }
 }
