@@ -25,7 +25,6 @@ runtime_sources = files(
   'memory.c',
   'operator.c',
   'output.c',
-  'outside.c',
   'overlap.c',
   'pool.c',
   'promotion.c',
@@ -40,6 +39,8 @@ runtime_sources = files(
   'trace.c',
   'value.c',
 )
+takes_registries = not is_small or get_option('kit').enabled() or get_option('python')
+runtime_sources += files(takes_registries ? 'outside.c' : 'outside_absent.c')
 
 seam_sources = {}
 foreach name : ['cuda.cu', 'cuda_fault.cu']

@@ -7,6 +7,12 @@
 #include "runtime/registries.h"
 
 _Static_assert(OWK_TARGET_CUDA == 3 && OWK_PROMOTION_WIDENING == 3, "attachment.h pins these");
+_Static_assert(sizeof(void *) != 8 ||
+                   (offsetof(owk_outside_parameter, is_pointed_to) == 31 &&
+                    offsetof(owk_outside_call, stream) == 40 &&
+                    offsetof(owk_outside_operator, registered) == 128 &&
+                    offsetof(owk_host, value_release) == 136 && offsetof(ow_registry, host) == 40),
+               "libraries of version 1 have these layouts, so add fields only after them");
 
 typedef struct adopted_operator {
     ow_operator op;

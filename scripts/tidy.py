@@ -27,6 +27,9 @@ CPP_CHECKS = (
 
 GCC_ONLY = "-fno-tree-loop-distribute-patterns"
 
+# Projects with registries of their own, and their prefixes. No build of Opweave compiles them.
+OUTSIDE = {ROOT / "examples/sliding_median": "smooth", ROOT / "tests/build/outside": "one"}
+
 Command = dict[str, str]
 
 
@@ -40,6 +43,10 @@ def generate(build: Path) -> None:
         if name.endswith((".c", ".h", ".cu"))
     ]
     subprocess.run(["ninja", "--quiet", "-C", build, *outputs], check=True)
+    for project, prefix in OUTSIDE.items():
+        options = [f"--prefix={prefix}", f"--references={project}", f"--output={build / prefix}"]
+        generator = [sys.executable, str(ROOT / "codegen/run.py"), "generate"]
+        subprocess.run([*generator, str(project / "ops.yaml"), *options], check=True)
 
 
 def c_files() -> list[Path]:
@@ -49,7 +56,11 @@ def c_files() -> list[Path]:
 
 def plain_command(build: Path, source: Path) -> Command:
     """For a file that the build does not compile."""
-    includes = [f"-I{path}" for path in (ROOT, ROOT / "runtime/include", build / "generated")]
+    folders = (ROOT, ROOT / "runtime/include", ROOT / "kit/include", build / "generated")
+    includes = [f"-I{path}" for path in folders]
+    for project, prefix in OUTSIDE.items():
+        if source.is_relative_to(project):
+            includes = [f"-I{build / prefix}", "-DOW_TARGET=portable", "-DOW_WIDTH=4", *includes]
     command = shlex.join(["cc", "-std=c11", "-D_GNU_SOURCE", *includes, "-c", str(source)])
     return {"directory": str(build), "file": str(source), "command": command}
 

@@ -127,7 +127,14 @@ def _add_kernel(
     if "promotion" in fields:
         promotion = document.word(fields["promotion"].value, "promotion", PROMOTIONS)
     kernel = Kernel(
-        family, signature, kinds, backends, promotes, promotion or PROMOTIONS[0], **traits
+        family,
+        signature,
+        kinds,
+        backends,
+        promotes,
+        promotion or PROMOTIONS[0],
+        mapped=None,
+        **traits,
     )
     _enter(catalogue, document, entry.key, kernel)
 

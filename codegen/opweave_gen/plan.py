@@ -124,7 +124,7 @@ def _function_instances(registry: Registry, family: Family, backend: str) -> Ite
             function
             for function in _functions(registry, family)
             if function.header == header
-            and variant.compute in map(function.compute, function.dtypes)
+            and variant.compute in [function.compute(dtype) for dtype in function.dtypes]
         ]
         stem = "_".join([family.name, *Path(header).with_suffix("").parts, variant.name])
         suffix = ".cu" if backend == "cuda" else ".c"

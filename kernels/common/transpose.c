@@ -107,6 +107,14 @@ OWK_INLINE void copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t c
                  from.column_stride, columns, size);
 }
 
+void OWK_PER_TARGET(owk_copy_plane_bytewise)(owk_plane to, owk_plane from, int64_t rows,
+                                             int64_t columns) {
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t column = 0; column < columns; column++)
+            to.data[row * to.row_stride + column * to.column_stride] =
+                from.data[row * from.row_stride + column * from.column_stride];
+}
+
 void OWK_PER_TARGET(owk_copy_plane1)(owk_plane to, owk_plane from, int64_t rows, int64_t columns) {
     copy_plane(to, from, rows, columns, 1);
 }
