@@ -1,6 +1,7 @@
 /* The dtypes, scalars and devices of <opweave/kernel.h>. */
-#include "kit/context.h"
 #include "runtime/element.h"
+
+#include "kit/context.h"
 
 _Static_assert((int)OW_KIND_FLOAT == OWK_KIND_FLOAT && (int)OW_KIND_COMPLEX == OWK_KIND_COMPLEX,
                "the kinds are in one order");

@@ -62,7 +62,7 @@ def test_a_typed_call_registers_where_the_program_links_opweave(kit, one, tmp_pa
         "int main(void) { one_paint(NULL, ow_int(1), NULL); puts(ow_last_error());"
         ' return ow_operator_find("paint_", NULL); }'
     )
-    assert kit.run(build_c(kit, source, tmp_path / "typed")).startswith("paint_: self is NULL")
+    assert kit.run(build_c(kit, source, tmp_path / "typed")).startswith("paint_: self must not")
 
 
 def test_a_library_belongs_to_one_copy_of_opweave(kit):

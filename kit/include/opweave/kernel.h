@@ -64,6 +64,7 @@ __attribute__((cold, format(printf, 2, 3))) ow_status ow_fail(ow_status status, 
                                                               ...);
 
 /* As in <opweave/opweave.h>. Data may have any strides and any alignment. */
+// NOLINTBEGIN(readability-redundant-declaration)
 void *ow_tensor_data(const ow_tensor *tensor);
 ow_dtype ow_tensor_dtype(const ow_tensor *tensor);
 ow_device ow_tensor_device(const ow_tensor *tensor);
@@ -72,6 +73,7 @@ int64_t ow_tensor_numel(const ow_tensor *tensor);
 ow_ints ow_tensor_shape(const ow_tensor *tensor);
 ow_ints ow_tensor_strides(const ow_tensor *tensor);
 const char *ow_dtype_name(ow_dtype dtype);
+// NOLINTEND(readability-redundant-declaration)
 
 /** Checks the argument `name`, and counts a negative one from the end. 0-d counts as 1-d. */
 ow_status ow_wrap_dim(const char *name, int64_t dim, const ow_tensor *tensor, int64_t *wrapped);
