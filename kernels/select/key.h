@@ -56,7 +56,8 @@ OWK_INLINE owk_key_format owk_key_format_of(ow_dtype dtype) {
 OWK_INLINE owk_key owk_key_of(owk_key_format format, owk_key bits) {
     const owk_key magnitude = (owk_key)(bits & OWK_TOP_KEY);
     if (owk_is_full_float(format.kind))
-        return (owk_key)(bits < 0 && magnitude ? ~magnitude : (owk_unsigned_key)bits - 1);
+        return (owk_key)(bits < 0 && magnitude ? (owk_unsigned_key)~magnitude
+                                               : (owk_unsigned_key)bits - 1U);
     switch (format.kind) {
     case OWK_KIND_BOOL: return (owk_key)(bits != 0);
     case OWK_KIND_UNSIGNED: return (owk_key)(bits ^ OWK_BOTTOM_KEY);
@@ -73,7 +74,8 @@ OWK_INLINE owk_key owk_key_at(owk_key_format format, const void *element) {
 /* The bits of an element that has this key. */
 OWK_INLINE owk_key owk_bits_of_key(owk_key_format format, owk_key key) {
     if (owk_is_full_float(format.kind))
-        return (owk_key)(key < -1 ? key ^ OWK_TOP_KEY : (owk_unsigned_key)key + 1);
+        return (owk_key)(key < -1 ? (owk_unsigned_key)(key ^ OWK_TOP_KEY)
+                                  : (owk_unsigned_key)key + 1U);
     if (format.kind == OWK_KIND_FLOAT)
         return (owk_key)((key < 0 ? -key : key) | (key & OWK_BOTTOM_KEY));
     return (owk_key)(format.kind == OWK_KIND_UNSIGNED ? key ^ OWK_BOTTOM_KEY : key);
