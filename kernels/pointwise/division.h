@@ -69,7 +69,7 @@ OWK_INLINE owk_value floor_divide_of(owk_value a, owk_value b) {
     const owk_value left = fmod_of(a, b);
     const owk_value nearly = (a - left) / b - (owk_value)went_up(left, b);
     if (nearly == 0)
-        return OWK_REAL(copysign)(0, a / b);
+        return OWK_REAL(copysign)(nearly, a / b);
     const owk_value below = OWK_REAL(floor)(nearly);
     return 2 * (nearly - below) > 1 ? below + 1 : below;
 }

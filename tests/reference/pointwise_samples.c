@@ -68,7 +68,8 @@ static bool suits(const pointwise_form *form, const pointwise_function *function
 static sampling plain_call(const pointwise_form *form, ow_dtype dtype, ow_ints shape) {
     sampling s = {.form = form, .dtype = dtype};
     const int64_t first = random_below(form->function_count);
-    for (int i = 0; i < form->function_count && !(i && suits(form, s.function, dtype)); i++)
+    s.function = &form->functions[first];
+    for (int i = 1; i < form->function_count && !suits(form, s.function, dtype); i++)
         s.function = &form->functions[(first + i) % form->function_count];
     s.args.word = s.function->word;
     for (int i = 0; i < form->input_count; i++) {
@@ -157,7 +158,7 @@ static void try_tiles(const pointwise_form *form, ow_dtype dtype) {
                                  OW_INTS(290, 2, 2), OW_INTS(9, 16), OW_INTS(3, 300));
     sampling s = plain_call(form, dtype, shape);
     for (int i = form->is_in_place; i < form->array_count; i++) {
-        if (!is_tensor(&s, i))
+        if (!s.args.tensors[i])
             continue;
         const ow_dtype own = s.args.tensors[i]->dtype;
         if (i > 0 && one_in(2)) {
@@ -185,6 +186,7 @@ static void try_errors(const pointwise_form *form, ow_dtype dtype) {
     }
     if (form->is_in_place) {
         s = plain_call(form, dtype, OW_INTS(2, 3));
+        s.args.tensors[0] = any_values(&s, dtype, OW_INTS(2, 3));
         if (one_in(2))
             s.args.tensors[0]->is_read_only = true;
         else

@@ -101,7 +101,7 @@ static void map_in_tiles(const owk_call *call, const owk_map_job *job, const owk
     owk_tiling plan;
     plan.job = job;
     choose_loop(&plan, code);
-    int64_t widest = owk_size_of(plan.compute), bytes = 0;
+    int64_t widest = owk_max(owk_size_of(plan.compute), 1), bytes = 0;
     for (int i = 0; i <= job->array_count; i++) {
         const ow_tensor *tensor = i ? job->sources[i - 1].tensor : job->output;
         owk_map_operand *each = &plan.operands[i];

@@ -4,11 +4,13 @@
 #include "kernels/common/copy.h"
 #include "kernels/pointwise/engine/job.h"
 
-static bool is_integer(ow_dtype dtype) { return owk_kind_of(dtype) < OWK_KIND_FLOAT; }
+static bool is_integer(ow_dtype dtype) {
+    return owk_size_of(dtype) > 0 && owk_kind_of(dtype) < OWK_KIND_FLOAT;
+}
 
 /* Whether a tensor's dtype has values that the integer dtype `common` lacks. */
 static bool may_not_fit(const ow_tensor *tensor, ow_dtype common) {
-    return tensor->dtype != common && tensor->dtype != OW_BOOL &&
+    return tensor->dtype != common && tensor->dtype != OW_BOOL && is_integer(tensor->dtype) &&
            (owk_least_integer(tensor->dtype) < owk_least_integer(common) ||
             owk_largest_integer(tensor->dtype) > owk_largest_integer(common));
 }
@@ -116,8 +118,8 @@ static void set_constant(owk_map_job *job, int i, ow_scalar scalar) {
 }
 
 /* Writes the operands' order over the output, and has the job compare that with "equal". */
-static ow_status compare_by_order(owk_call *call, const owk_map_input *inputs, owk_map_job *job,
-                                  const owk_map_code *code) {
+static ow_status compare_by_order(owk_call *call, const owk_map_input *inputs,
+                                  const owk_map_job *job, const owk_map_code *code) {
     ow_tensor orders = {.storage = job->output->storage, .offset = job->output->offset};
     orders.dtype = job->output->dtype == OW_BOOL ? OW_UINT8 : job->output->dtype;
     owk_geometry_copy(&orders.geometry, &job->output->geometry);
@@ -134,9 +136,10 @@ static ow_status compare_by_order(owk_call *call, const owk_map_input *inputs, o
         set_constant(&ordering, 2 + i, ow_bool(is_signed));
     }
     OWK_TRY(owk_map_run(call, &ordering, owk_map_order()));
-    job->sources[0].tensor = &orders;
-    set_constant(job, 1, ow_int(1));
-    return owk_map_run(call, job, code);
+    owk_map_job comparing = *job;
+    comparing.sources[0].tensor = &orders;
+    set_constant(&comparing, 1, ow_int(1));
+    return owk_map_run(call, &comparing, code);
 }
 
 /* At most one operand has values outside the common dtype, and those need no looking at the other

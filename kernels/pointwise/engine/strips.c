@@ -155,7 +155,8 @@ void owk_map_strips(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const owk_tiling *plan = context;
     const owk_map_job *job = plan->job;
-    const int64_t strip = STRIP_BYTES / owk_max(owk_size_of(plan->compute), plan->operands[0].size);
+    const int64_t widest = owk_max(owk_size_of(plan->compute), plan->operands[0].size);
+    const int64_t strip = STRIP_BYTES / owk_max(widest, 1);
     run r;
     r.plan = plan;
     for (int i = 0; i < job->input_count; i++)

@@ -17,16 +17,19 @@ struct owk_map_place {
 
 struct owk_map_grid {
     int64_t begin, end; /* items: elements, or packs */
-    int array_count;
+    int function;       /* its place among the general kernel's */
     ow_dtype common;
     owk_map_place places[OWK_MAX_OPERANDS]; /* the output is first */
     owk_element constants[OWK_MAP_INPUTS];
     owk_indexer<OWK_MAX_OPERANDS> items;
 };
 
+using owk_map_launched = void(owk_map_grid);
+
 struct owk_map_code {
-    void (*general)(owk_map_grid);
-    void (*packed)(owk_map_grid); /* only float32 has it */
+    owk_map_launched *general;
+    int function;
+    owk_map_launched *packed; /* only float32 has it */
 };
 
 OWK_INLINE constexpr bool owk_can_pack(ow_dtype dtype) {

@@ -9,7 +9,6 @@
 namespace {
 
 struct order_function {
-    static constexpr int arrays = 2, parameters = 2;
     static OWK_DEVICE owk_value apply(const owk_value *inputs) {
         return owk_order_of(owk_integer_of(inputs[0], inputs[2] != 0),
                             owk_integer_of(inputs[1], inputs[3] != 0));
@@ -61,7 +60,7 @@ ow_status word_zero(ow_dtype, owk_finding) { return owk_fail_zero_divisor("the d
 } // namespace
 
 const owk_map_code *owk_map_order() {
-    static const owk_map_code code = {map_kernel<order_function>, nullptr};
+    static const owk_map_code code = {map_kernel<order_function>, 0, nullptr};
     return &code;
 }
 

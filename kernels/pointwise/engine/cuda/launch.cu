@@ -10,8 +10,8 @@ owk_map_place place_of(const ow_tensor *tensor, bool is_rounded, int64_t stride)
 }
 
 bool is_packable(const owk_map_place &place, const owk_loop &loop, int operand) {
-    if (place.is_repeated)
-        return operand > 0;
+    if (!place.data || place.is_repeated)
+        return !place.data || (operand > 0 && owk_can_pack(place.dtype) && !place.is_rounded);
     const int64_t size = owk_size_of(place.dtype), alignment = owk_min(16, size * OWK_PACK);
     if (!owk_can_pack(place.dtype) || place.is_rounded || loop.strides[0][operand] != size)
         return false;
@@ -42,7 +42,7 @@ ow_status owk_map_run(owk_call *call, const owk_map_job *job, const owk_map_code
     owk_loop loop;
     owk_map_loop_of(job, &loop);
     owk_map_grid grid = {};
-    grid.array_count = job->array_count;
+    grid.function = code->function;
     grid.common = job->common;
     grid.places[0] = place_of(job->output, false, loop.strides[0][0]);
     for (int i = 0; i < job->input_count; i++) {

@@ -35,6 +35,15 @@ template <ow_dtype Dtype, int Size> OWK_DEVICE void write_pack_as(char *to, cons
     owk_store_aligned(to, elements);
 }
 
+OWK_DEVICE float read_repeated(const char *from, ow_dtype dtype) {
+    switch (dtype) {
+    case OW_BOOL: return owk_read_as<OW_BOOL, 1>(from);
+    case OW_FLOAT16: return owk_read_as<OW_FLOAT16, 2>(from);
+    case OW_BFLOAT16: return owk_read_as<OW_BFLOAT16, 2>(from);
+    default: return owk_read_as<OW_FLOAT32, 4>(from);
+    }
+}
+
 /* The two cooler dtypes are calls, which keeps each instance small. */
 __device__ __attribute__((noinline)) map_pack read_other_pack(const owk_map_grid &grid, int input,
                                                               int64_t offset) {
@@ -42,7 +51,8 @@ __device__ __attribute__((noinline)) map_pack read_other_pack(const owk_map_grid
     if (!place.is_repeated)
         return place.dtype == OW_BOOL ? read_pack_as<OW_BOOL, 1>(place.data + offset)
                                       : read_pack_as<OW_FLOAT16, 2>(place.data + offset);
-    const float value = read_input(grid, input, offset);
+    const float value =
+        place.data ? read_repeated(place.data + offset, place.dtype) : constant_of(grid, input);
     map_pack pack;
 #pragma unroll
     for (float &each : pack.values)
@@ -76,21 +86,23 @@ OWK_PACK_ACCESS void write_pack(char *to, ow_dtype dtype, const map_pack &pack) 
         write_other_pack(to, dtype, pack);
 }
 
-template <class Function>
+template <class Function, int Arrays>
 __global__ void __launch_bounds__(OWK_BLOCK, OWK_FEW_BLOCKS)
     packed_map_kernel(OWK_JOB owk_map_grid grid) {
     for (int64_t index = owk_grid_thread(); index < grid.end; index += owk_grid_threads()) {
         const auto at = grid.items.offsets(index);
-        map_pack packs[Function::arrays], results;
+        map_pack packs[Arrays], results;
 #pragma unroll
-        for (int i = 0; i < Function::arrays; i++)
+        for (int i = 0; i < Arrays; i++)
             packs[i] = read_pack(grid, i, at.of[1 + i]);
-        owk_value inputs[Function::arrays + Function::parameters];
-        read_parameters<Function>(grid, inputs);
+        owk_value inputs[OWK_MAP_INPUTS];
+#pragma unroll
+        for (int i = Arrays; i < OWK_MAP_INPUTS; i++)
+            inputs[i] = constant_of(grid, i);
 #pragma unroll
         for (int lane = 0; lane < OWK_PACK; lane++) {
 #pragma unroll
-            for (int i = 0; i < Function::arrays; i++)
+            for (int i = 0; i < Arrays; i++)
                 inputs[i] = packs[i].values[lane];
             results.values[lane] = Function::apply(inputs);
         }
