@@ -115,8 +115,10 @@ def _is_close(mine, expected):
     return (((a - b).abs() <= allowed) | (a == b) | (a.isnan() & b.isnan())).all(-1)
 
 
-def _is_rounded_once(call, mine, _):
+def _is_rounded_once(call, mine, theirs):
     (result,) = mine
+    if result.dtype != theirs[0].dtype:
+        return False
     if result.dtype == torch.complex64:
         return bool(_is_close(result, _computed_in(torch.complex128, call)).all())
     is_narrow = result.is_floating_point() and result.itemsize < 4
