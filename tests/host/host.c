@@ -22,15 +22,21 @@ static void expect(bool holds, const char *condition, int line) {
 }
 
 #define FOR_EACH_FUNCTION(X)                                                                       \
-    X(call)                                                                                        \
-    X(value_release) X(tensor_wrap) X(tensor_retain) X(tensor_release) X(tensor_data)              \
-        X(tensor_numel) X(last_error) X(set_max_threads)
-#define DECLARE(name) __typeof__(ow_##name) *name;
-#define LOOK_UP(name) EXPECT((*(void **)&ow.name = dlsym(ow.library, "ow_" #name)));
+    X(call);                                                                                       \
+    X(value_release);                                                                              \
+    X(tensor_wrap);                                                                                \
+    X(tensor_retain);                                                                              \
+    X(tensor_release);                                                                             \
+    X(tensor_data);                                                                                \
+    X(tensor_numel);                                                                               \
+    X(last_error);                                                                                 \
+    X(set_max_threads)
+#define DECLARE(name) __typeof__(ow_##name) *(name)
+#define LOOK_UP(name) EXPECT((*(void **)&ow.name = dlsym(ow.library, "ow_" #name)))
 
 static struct {
     void *library;
-    FOR_EACH_FUNCTION(DECLARE)
+    FOR_EACH_FUNCTION(DECLARE);
 } ow;
 
 static float elements[SIDE * SIDE];
@@ -38,7 +44,7 @@ static ow_tensor *shared;
 
 static void load(const char *path) {
     EXPECT((ow.library = dlopen(path, RTLD_NOW | RTLD_LOCAL)));
-    FOR_EACH_FUNCTION(LOOK_UP)
+    FOR_EACH_FUNCTION(LOOK_UP);
     EXPECT(ow.tensor_wrap(elements, OW_FLOAT32, OW_INTS(SIDE, SIDE), &shared) == OW_OK);
 }
 
