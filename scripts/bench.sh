@@ -3,8 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 need_python_package
-need_apt g++
-build python # the C library too, for the calls from C
+build native opweave-libraries # the C library too, for the calls from C
 need_python numpy torch bench
 # NumPy's matrix products get the same threads as everyone else.
 OPENBLAS_NUM_THREADS=$(python -c 'import opweave; print(opweave.max_threads())') \

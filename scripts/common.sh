@@ -90,11 +90,10 @@ configure_native() {
 
 # Builds the Python package, and puts it on PYTHONPATH with nothing installed.
 need_python_package() {
-    need_build_tools
-    need_apt python3-dev
-    configure python -Dpython=true -Dcuda=disabled
-    build python python-package
-    export PYTHONPATH=$builds/python/python${PYTHONPATH:+:$PYTHONPATH}
+    need_test_tools
+    configure_native
+    build native python-package
+    export PYTHONPATH=$builds/native/python${PYTHONPATH:+:$PYTHONPATH}
 }
 
 # run_steps DEFAULTS [STEP...]: calls step_STEP for each that is named, or else for each default.

@@ -3,6 +3,6 @@
 source "$(dirname "$0")/common.sh"
 
 need_build_tools
-configure floor -Dcuda=disabled
+configure floor -Dcuda=disabled -Dops=median
 build floor bench/floor
 "$builds/floor/bench/floor"

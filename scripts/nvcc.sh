@@ -9,7 +9,7 @@ if ! command -v nvcc >/dev/null; then
 fi
 
 configure nvcc -Dtests=true -Dcriterion=disabled -Dwerror=true -Dcuda=enabled \
-    -Dgpu_architectures=80,90
+    -Dgpu_architectures=80,90 -Disa=portable -Dsleef=disabled
 folder=$builds/nvcc
 
 # ptxas reports only on what it compiles, so its objects are always made afresh.

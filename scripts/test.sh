@@ -2,7 +2,7 @@
 # Runs the tests: the usual steps, those that are named, or with --full everything.
 source "$(dirname "$0")/common.sh"
 
-steps="generator native abi races threads blas builds package sanitized neon"
+usual="generator native abi races threads blas builds package sanitized neon"
 best_isa=neon
 [[ $(uname -m) != x86_64 ]] || best_isa=avx2
 grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
@@ -12,7 +12,7 @@ sanitized_isa=$best_isa
 light=(--light)
 if [[ ${1-} == --full ]]; then
     shift
-    steps+=" large"
+    usual+=" large"
     sanitized_isa=all
     light=()
 fi
@@ -115,4 +115,4 @@ step_neon() {
 }
 
 need_test_tools
-run_steps "$steps" "$@"
+run_steps "$usual" "$@"
