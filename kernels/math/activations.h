@@ -50,7 +50,11 @@ OWK_INLINE float owk_silu_f32(float x) {
 /* gelu is x Phi(x), which is max(x, 0) less the tail a Phi(-a), where a is |x|. The tail is the
  * bell e^(-a^2 / 2) times a factor that is smooth in a / (a + 3). Beyond 14.5 it rounds to nothing.
  */
-OWK_INLINE float owk_gelu_magnitude(float x) { return fabsf(x) < 14.5F ? fabsf(x) : 14.5F; }
+OWK_INLINE float owk_gelu_magnitude(float x) {
+    const uint32_t bits = owk_float_bits(fabsf(x)), most = owk_float_bits(14.5F);
+    return owk_bits_float(bits < most ? bits : most); /* one instruction, as integers */
+}
+
 OWK_INLINE float owk_gelu_ratio(float a) { return a / (a + 3); }
 
 OWK_INLINE float owk_gelu_factor(float ratio) {
@@ -60,12 +64,28 @@ OWK_INLINE float owk_gelu_factor(float ratio) {
     return ratio * owk_polynomial_f32(ratio - 0.5F, terms, OWK_COUNT(terms));
 }
 
-/* Of the bell times 2^64, which is never subnormal, and so can be scaled in one step. */
-OWK_INLINE owk_exp_parts owk_gelu_bell(float a) { return owk_exp_split_product(-0.5F * a, a); }
+/* The bell is 2^n e^(-r / 2). Its exponent is kept 64 too high, so that 2^n is never subnormal. */
+OWK_INLINE owk_exp_parts owk_gelu_bell(float a) {
+    const float pivot = 0x1.8p23F + 127 + 64;
+    const float pivoted = owk_multiply_add_f32(a * a, (float)(-M_LOG2E / 2), pivot);
+    const float n = pivoted - pivot;
+    const float rough = owk_exact_multiply_add_f32(a, a, n * (2 * OWK_LN2_HIGH));
+    const owk_exp_parts parts = {owk_multiply_add_f32(n, 2 * OWK_LN2_LOW, rough),
+                                 owk_float_bits(pivoted)};
+    return parts;
+}
 
 OWK_INLINE float owk_gelu_from(float x, float factor, owk_exp_parts bell) {
-    const float scale = owk_bits_float((bell.biased_n - 127 + 64) << 23);
-    const float scaled_tail = factor * scale * owk_exp_fraction(bell);
+    /* Those of owk_exp_fraction, for -r / 2. */
+    const float terms[] = {1,
+                           -0.5F,
+                           4.99999940e-01F / 4,
+                           -1.66665211e-01F / 8,
+                           4.16682623e-02F / 16,
+                           -8.36867467e-03F / 32,
+                           1.38210563e-03F / 64};
+    const float scaled_tail = factor * owk_bits_float(bell.biased_n << 23) *
+                              owk_polynomial_f32(bell.r, terms, OWK_COUNT(terms));
     return owk_multiply_add_f32(scaled_tail, -0x1p-64F, x < 0 ? -0.0F : x);
 }
 

@@ -1,8 +1,13 @@
 /* Each block is loaded as keys, and compared with both ends of the bracket. That gives the counts,
- * and a bit for each key inside, of which there are usually a few in a hundred to copy out. */
+ * and a bit for each key inside, of which there are usually a few in a hundred to copy out.
+ *
+ * Adjacent floats first try a shorter way, which reads them where they lie and makes half as many
+ * comparisons. It gives up on a block with a NaN, or with many keys at the ends or between. */
 #include "kernels/select/bracket.h"
 
-enum { BLOCK_WORDS = BLOCK_LENGTH / KEY_PADDING };
+#include "kernels/common/small.h"
+
+enum { BLOCK_WORDS = BLOCK_LENGTH / KEY_PADDING, MOST_MARKED = BLOCK_LENGTH / 4 };
 
 /* Of keys and their padding. */
 typedef struct comparison {
@@ -48,7 +53,7 @@ static void compare(const owk_key *keys, int64_t count, owk_key low, owk_key hig
 
 /* Copies four keys at a time whether or not there are so many, which keeps the branch predictable;
  * the surplus is overwritten. */
-static int64_t copy_marked(const owk_key *keys, int64_t count, const uint64_t *marks,
+static int64_t copy_marked(const char *keys, int64_t count, const uint64_t *marks,
                            const char *ahead, owk_key *to) {
     owk_key *next = to;
     for (int64_t i = 0; i < count; i += KEY_PADDING) {
@@ -58,7 +63,7 @@ static int64_t copy_marked(const owk_key *keys, int64_t count, const uint64_t *m
         next += __builtin_popcountll(bits);
         do {
             for (int j = 0; j < 4; j++, bits &= bits - 1)
-                *place++ = keys[i + lowest_bit(bits)];
+                memcpy(place++, keys + (i + lowest_bit(bits)) * OWK_WIDTH, OWK_WIDTH);
         } while (bits);
     }
     return next - to;
@@ -70,8 +75,8 @@ static void sift_block(const owk_bracket *bracket, const owk_key *keys, int64_t 
     compare(keys, count, bracket->low, bracket->high, ahead, &found);
     const bool has_inside = owk_key_distance(bracket->low, bracket->high) > 1;
     const int64_t copied =
-        has_inside ? copy_marked(keys, count, found.is_inside, ahead + count * OWK_WIDTH / 2,
-                                 inside + tally->keys[OWK_INSIDE])
+        has_inside ? copy_marked((const char *)keys, count, found.is_inside,
+                                 ahead + count * OWK_WIDTH / 2, inside + tally->keys[OWK_INSIDE])
                    : 0;
     tally->keys[OWK_BELOW] += found.below_low;
     tally->keys[OWK_AT_LOW] += padded(count) - found.above_low - found.below_low;
@@ -79,23 +84,100 @@ static void sift_block(const owk_bracket *bracket, const owk_key *keys, int64_t 
     tally->keys[OWK_AT_HIGH] += found.above_low - copied - found.above_high;
 }
 
+/* Marks the floats of a block that are in the bracket, its ends included, and counts those below.
+ * Gives whether the shorter way can go on. */
+static bool mark_floats(const owk_bracket *bracket, const char *floats, const char *ahead,
+                        uint64_t *marks, int64_t *below) {
+    /* Less this, the bracket starts at the bottom key, so one comparison finds what is above it. */
+    const owk_unsigned_key shift = (owk_unsigned_key)(bracket->low ^ OWK_BOTTOM_KEY);
+    const owk_key low = bracket->low, high = (owk_key)((owk_unsigned_key)bracket->high - shift);
+    vec_key largest = {0};
+    int64_t marked = 0;
+    for (int64_t i = 0; i < BLOCK_LENGTH;) {
+        vec_key tally = {0};
+        for (const int64_t end = i + BLOCK_LENGTH / 4; i < end; i += KEY_PADDING) {
+            uint64_t outside = 0;
+            fetch_half(ahead, i);
+            for (int64_t group = 0; group < KEY_PADDING; group += VEC_BYTES) {
+                vec_u8 is_outside[OWK_WIDTH];
+                for (int64_t v = 0; v < OWK_WIDTH; v++) {
+                    const vec_key bits =
+                        keys_load(floats + (i + group + v * KEY_LANES) * OWK_WIDTH);
+                    const vec_key keys = keys_with_raw_nans(OWK_KIND_FLOAT, bits);
+                    largest = keys_max(largest, bits & OWK_TOP_KEY);
+                    tally = keys_tally(tally, keys < low);
+                    is_outside[v] = (vec_u8)((vec_key)((vec_unsigned_key)keys - shift) > high);
+                }
+                outside |= keys_group_bits(is_outside) << group;
+            }
+            marks[i / KEY_PADDING] = ~outside;
+            marked += __builtin_popcountll(~outside);
+        }
+        *below += keys_total(tally);
+    }
+    return marked <= MOST_MARKED && !keys_any(largest > bracket->source.format.largest);
+}
+
+/* Makes keys of the floats that were copied, and moves those at an end from there to the tally. */
+static void settle_marked(const owk_bracket *bracket, owk_key *keys, int64_t count,
+                          owk_tally *tally) {
+    const owk_key low = bracket->low, high = bracket->high;
+    vec_key is_end = {0};
+    for (int64_t i = 0; i < count; i += KEY_LANES) {
+        const vec_key some = keys_with_raw_nans(OWK_KIND_FLOAT, keys_load(keys + i));
+        keys_store(keys + i, some);
+        is_end |= (some == low) | (some == high);
+    }
+    int64_t inside = count, at_low = 0;
+    if (keys_any(is_end)) {
+        inside = 0;
+        for (int64_t i = 0; i < count; i++) {
+            const owk_key key = keys[inside] = keys[i];
+            at_low += key == low;
+            inside += (key != low) & (key != high);
+        }
+    }
+    tally->keys[OWK_AT_LOW] += at_low;
+    tally->keys[OWK_INSIDE] += inside;
+    tally->keys[OWK_AT_HIGH] += count - inside - at_low;
+}
+
+static bool sift_floats(const owk_bracket *bracket, const char *floats, const char *ahead,
+                        owk_key *inside, owk_tally *tally) {
+    uint64_t marks[BLOCK_WORDS];
+    int64_t below = 0;
+    if (!mark_floats(bracket, floats, ahead, marks, &below))
+        return false;
+    inside += tally->keys[OWK_INSIDE];
+    tally->keys[OWK_BELOW] += below;
+    ahead += (int64_t)BLOCK_LENGTH * OWK_WIDTH / 2;
+    settle_marked(bracket, inside, copy_marked(floats, BLOCK_LENGTH, marks, ahead, inside), tally);
+    return true;
+}
+
 /* Of elements [begin, end) of `source`. */
 static owk_tally sift_chunk(const owk_bracket *bracket, const owk_source *source, int64_t begin,
                             int64_t end, owk_key *keys, owk_key *inside) {
     owk_tally tally = {{0}, 0, 0};
+    bool tries_floats = !OWK_IS_SMALL && source->format.kind == OWK_KIND_FLOAT && !source->mask &&
+                        owk_is_adjacent(source);
     for (; begin < end; begin += BLOCK_LENGTH) {
         const int64_t count = owk_min(BLOCK_LENGTH, end - begin), next = begin + count;
-        const owk_key_summary summary = owk_load_keys(source, begin, count, keys);
         const bool has_next =
             owk_is_adjacent(source) && next + BLOCK_LENGTH <= source->along->shape[0];
+        const char *ahead = has_next ? source->self + next * OWK_WIDTH : (const char *)keys;
+        tries_floats =
+            tries_floats && count == BLOCK_LENGTH &&
+            sift_floats(bracket, source->self + begin * OWK_WIDTH, ahead, inside, &tally);
+        if (tries_floats)
+            continue;
+        const owk_key_summary summary = owk_load_keys(source, begin, count, keys);
         tally.keys[OWK_AT_TOP] += summary.tops;
         tally.missing += summary.missing;
         if (summary.greatest < bracket->low)
             tally.keys[OWK_BELOW] += count - summary.tops;
         else if (summary.least <= bracket->high)
-            sift_block(bracket, keys, count,
-                       has_next ? source->self + next * OWK_WIDTH : (const char *)keys, inside,
-                       &tally);
+            sift_block(bracket, keys, count, ahead, inside, &tally);
     }
     return tally;
 }

@@ -41,7 +41,7 @@ typedef struct owk_bracket {
     /* The keys inside, chunk by chunk in no fixed order, if they are no more than `capacity`. */
     owk_key *candidates;
     int64_t capacity;
-    atomic_int_fast64_t reserved;
+    _Alignas(64) atomic_int_fast64_t reserved; /* apart, as all threads write it */
 } owk_bracket;
 
 typedef struct owk_pass {

@@ -263,8 +263,8 @@ static void start_row(const long_job *job, const owk_visit *visit, int64_t row, 
 
 static void select_in_long_rows(const void *context, owk_visit *visit) {
     const long_job *job = context;
-    long_row *rows = visit->scratch;
-    owk_bracket *brackets = (owk_bracket *)(rows + job->neighbours);
+    owk_bracket *brackets = visit->scratch;
+    long_row *rows = (long_row *)(brackets + job->neighbours);
     char *rest = (char *)visit->scratch + job->state_bytes + job->neighbours * job->row_bytes;
     long_visit all = {rows, {brackets, visit->neighbours, job->stage, visit->workers, rest}};
     for (int64_t row = 0; row < visit->neighbours; row++)

@@ -34,6 +34,16 @@ OWK_INLINE vec_f64 vec_multiply_add_f64(vec_f64 a, vec_f64 b, vec_f64 c) {
 #endif
 }
 
+/* Its lower half plus its upper half, both widened first. */
+OWK_INLINE vec_f64 vec_add_halves_as_f64(vec_f32 values) {
+#if defined(OWK_FOR_AVX2)
+    return _mm256_cvtps_pd(_mm256_castps256_ps128(values)) +
+           _mm256_cvtps_pd(_mm256_extractf128_ps(values, 1));
+#else
+    return (vec_f64){values[0], values[1]} + (vec_f64){values[2], values[3]};
+#endif
+}
+
 /* Whether the next two functions take this dtype, which is always a constant. They give the bits
  * that runtime/narrow_floats.h does. */
 OWK_INLINE bool vec_has_floats(ow_dtype dtype) {

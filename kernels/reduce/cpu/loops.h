@@ -10,7 +10,7 @@ enum {
     WIDEST = sizeof(owk_value) > sizeof(result) ? sizeof(owk_value) : sizeof(result),
     LANES =
         OWK_STATE_BYTES / (sizeof(state) > WIDEST ? sizeof(state) : WIDEST) / OWK_WAYS * OWK_WAYS,
-    ROWS_AT_ONCE = 4, /* across, so that states are loaded and stored less often */
+    ROWS_AT_ONCE = 4, /* so that states are loaded and stored less often, or more is fetched */
     BYTES_AHEAD = 1536,
 };
 

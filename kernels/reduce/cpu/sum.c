@@ -3,36 +3,50 @@
 #include "kernels/reduce/folds/sum.h"
 
 #include "kernels/reduce/cpu/loops.h"
+#include "kernels/vec/floats.h"
 
 #if defined(OWK_COMPUTES_FLOAT) && OWK_WIDTH == 4
 #define SUMS_IN_BLOCKS
 
 /* Widening each element to double is slower than memory, so eights are first added in float32. */
-enum { EIGHTS = 16, BLOCK = 8 * EIGHTS };
+enum { EIGHTS = 8 * VEC_FLOATS, BLOCK = 128 };
 
-OWK_INLINE float pair_at(const char *block, ow_dtype dtype, int64_t at) {
+/* Pair `at` of four, which together cover EIGHTS elements. */
+OWK_INLINE vec_f32 pair_at(const char *eights, ow_dtype dtype, int64_t at) {
+    const vec_u8 first = vec_load_bytes(eights + at * VEC_BYTES);
     if (dtype == OW_FLOAT32)
-        return value_at(block, dtype, at) + value_at(block, dtype, at + BLOCK / 2);
-    const uint32_t bits = (uint32_t)owk_load_bits(block + 4 * at, 4);
-    return owk_bits_float(bits << 16) + owk_bits_float(bits & 0xffff0000);
+        return (vec_f32)first + (vec_f32)vec_load_bytes(eights + (at + 4) * VEC_BYTES);
+    return (vec_f32)((vec_u32)first << 16) + (vec_f32)((vec_u32)first & 0xffff0000);
 }
 
-OWK_INLINE double sum_blocks(const char *row, ow_dtype dtype, int64_t length) {
+OWK_INLINE vec_f64 sum_eights(const char *eights, ow_dtype dtype) {
+    return vec_add_halves_as_f64((pair_at(eights, dtype, 0) + pair_at(eights, dtype, 1)) +
+                                 (pair_at(eights, dtype, 2) + pair_at(eights, dtype, 3)));
+}
+
+/* Rows take turns, since the processor fetches several streams faster than one. */
+OWK_INLINE void sum_rows(const char *data, int64_t stride, const int count, ow_dtype dtype,
+                         int64_t length, double *sums) {
     const int64_t size = owk_size_of(dtype);
-    double totals[EIGHTS] = {0};
-    for (const char *block = row; block < row + size * length; block += size * BLOCK) {
-        if (dtype == OW_BFLOAT16) /* for float32 it does more harm than good */
-            owk_fetch_ahead(block, BYTES_AHEAD, size * BLOCK);
-#pragma GCC unroll 1
-        for (int i = 0; i < EIGHTS; i++)
-            totals[i] +=
-                (pair_at(block, dtype, i) + pair_at(block, dtype, i + EIGHTS)) +
-                (pair_at(block, dtype, i + 2 * EIGHTS) + pair_at(block, dtype, i + 3 * EIGHTS));
+    vec_f64 totals[ROWS_AT_ONCE] = {{0}};
+    for (int64_t at = 0; at < length; at += EIGHTS)
+#pragma GCC unroll 4
+        for (int row = 0; row < count; row++)
+            totals[row] += sum_eights(data + row * stride + at * size, dtype);
+#pragma GCC unroll 4
+    for (int row = 0; row < count; row++) {
+        sums[row] = 0;
+        for (int lane = 0; lane < VEC_DOUBLES; lane++)
+            sums[row] += totals[row][lane];
     }
-    double total = 0;
-    for (int i = 0; i < EIGHTS; i += 4)
-        total += (totals[i] + totals[i + 1]) + (totals[i + 2] + totals[i + 3]);
-    return total;
+}
+
+OWK_INLINE void sum_blocks(owk_rows rows, ow_dtype dtype, int64_t length, double *sums) {
+    if (rows.count == ROWS_AT_ONCE)
+        sum_rows(rows.data, rows.stride, ROWS_AT_ONCE, dtype, length, sums);
+    else
+        for (int64_t row = 0; row < rows.count; row++)
+            sum_rows(rows.data + row * rows.stride, 0, 1, dtype, length, sums + row);
 }
 
 /* An eight may overflow, so a row whose sum is not finite is done again in double. */
@@ -40,14 +54,22 @@ static void take_along_in_blocks(const owk_group *group, const owk_rows *rows, i
                                  int64_t length) {
     const int64_t rounded = length - length % BLOCK;
     double *totals = group->states;
-    for (int64_t i = 0; i < rows->count && rounded > 0; i++) {
-        const owk_rows row = {rows->data + i * rows->stride, rows->dtype, .count = 1};
-        const double sum = row.dtype == OW_BFLOAT16 ? sum_blocks(row.data, OW_BFLOAT16, rounded)
-                                                    : sum_blocks(row.data, OW_FLOAT32, rounded);
-        if (isfinite(sum))
-            totals[first + i] += sum;
+    for (int64_t done = 0; done < rows->count && rounded > 0; done += ROWS_AT_ONCE) {
+        owk_rows some = *rows;
+        some.data += done * rows->stride;
+        some.count = owk_min(ROWS_AT_ONCE, rows->count - done);
+        double sums[ROWS_AT_ONCE];
+        if (some.dtype == OW_BFLOAT16)
+            sum_blocks(some, OW_BFLOAT16, rounded, sums);
         else
-            take_along(group, &row, first + i, rounded);
+            sum_blocks(some, OW_FLOAT32, rounded, sums);
+        for (int64_t i = 0; i < some.count; i++) {
+            const owk_rows row = {some.data + i * some.stride, some.dtype, .count = 1};
+            if (isfinite(sums[i]))
+                totals[first + done + i] += sums[i];
+            else
+                take_along(group, &row, first + done + i, rounded);
+        }
     }
     owk_rows rest = *rows;
     rest.data += rounded * owk_size_of(rows->dtype);
