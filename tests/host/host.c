@@ -31,7 +31,7 @@ static void expect(bool holds, const char *condition, int line) {
     X(tensor_numel);                                                                               \
     X(last_error);                                                                                 \
     X(set_max_threads)
-#define DECLARE(name) __typeof__(ow_##name) *(name)
+#define DECLARE(name) __typeof__(&ow_##name) name
 #define LOOK_UP(name) EXPECT((*(void **)&ow.name = dlsym(ow.library, "ow_" #name)))
 
 static struct {
@@ -68,7 +68,7 @@ static ow_tensor *call(const char *name, ow_value first, ow_value second) {
 
 /* A digest of what one operator of each threaded engine gives. It releases `x`. */
 static uint64_t compute(ow_tensor *x) {
-    const ow_value none = {OW_TYPE_NONE};
+    const ow_value none = {.type = OW_TYPE_NONE};
     ow_tensor *turned = call("t", tensor(x), none);
     ow.tensor_release(x);
     ow_tensor *results[] = {
@@ -120,7 +120,7 @@ static void *serve(void *view) {
 }
 
 static void check_many_callers(void) {
-    ow_tensor *view = call("alias", tensor(shared), (ow_value){OW_TYPE_NONE});
+    ow_tensor *view = call("alias", tensor(shared), (ow_value){.type = OW_TYPE_NONE});
     pthread_t callers[CALLERS];
     for (int i = 0; i < CALLERS; i++)
         EXPECT(pthread_create(&callers[i], NULL, serve, ow.tensor_retain(view)) == 0);

@@ -119,7 +119,8 @@ Test(allocator, a_large_block_is_used_again_but_never_twice_at_once) {
     ow_tensor *first, *second, *third;
     const void *address = large_block(&first, 5);
     ow_tensor_release(first);
-    cr_expect(large_block(&second, 6) == address && large_block(&third, 6) != address);
+    const void *again = large_block(&second, 6), *other = large_block(&third, 6);
+    cr_expect(again == address && other != address);
     ow_tensor_release(second);
     ow_tensor_release(third);
 }

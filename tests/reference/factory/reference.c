@@ -104,7 +104,8 @@ static long double arange_length(const arange_step_args *args) {
         args->step.kind == OW_SCALAR_FLOAT || (end - start) / step > MOST_ELEMENTS)
         return ceil(((double)end - (double)start) / (double)step);
     int64_t count = 0;
-    for (wide_integer term = (wide_integer)start; step > 0 ? term < end : term > end; count++)
+    const wide_integer last = (wide_integer)end;
+    for (wide_integer term = (wide_integer)start; step > 0 ? term < last : term > last; count++)
         term += (wide_integer)step;
     return (long double)count;
 }
