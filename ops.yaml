@@ -6,86 +6,6 @@
 # `cpu_bfloat16: false` adds or removes one dtype, and wins over the list. Edit, then rebuild.
 # docs/registry.md has the rest.
 
-# Views and resizing
-
-- func: view(Tensor(a) self, SymInt[] size) -> Tensor(a)
-  doc: >-
-    The same elements in another shape, on the same storage. One size may be -1. It fails where
-    the strides would need a copy.
-  kernel: view/view
-  cpu: [all]
-  cuda: [all]
-
-- func: view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)
-  doc: The same bytes read as another dtype. A change of element size rescales the last dimension.
-  kernel: view/view_dtype
-  cpu: [all]
-  cuda: [all]
-
-- func: permute(Tensor(a) self, int[] dims) -> Tensor(a)
-  doc: A view with the dimensions in another order.
-  kernel: view/permute
-  cpu: [all]
-  cuda: [all]
-
-- func: resize_(Tensor(a!) self, SymInt[] size, *, MemoryFormat? memory_format=None) -> Tensor(a!)
-  doc: >-
-    Gives self a new shape, contiguous over its storage from the same offset; the shape that it has
-    changes nothing. The storage grows if it must, and its new bytes are zero.
-  kernel: view/resize
-  cpu: [all]
-  cuda: [all]
-
-- func: resize_as_(Tensor(a!) self, Tensor the_template, *, MemoryFormat? memory_format=None) -> Tensor(a!)
-  doc: Resizes self to the shape of another tensor.
-  kernel: view/resize_as
-  cpu: [all]
-  cuda: [all]
-
-# Copies
-
-- func: reshape(Tensor(a) self, SymInt[] shape) -> Tensor(a)
-  doc: The same elements in another shape, as a view where the strides allow, and else as a copy.
-  kernel: copy/reshape
-  cpu: [all]
-  cuda: [all]
-
-- func: clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor
-  doc: A copy on fresh storage, by default with its dimensions in the same order in memory.
-  kernel: copy/clone
-  cpu: [all]
-  cuda: [all]
-
-- func: copy_(Tensor(a!) self, Tensor src) -> Tensor(a!)
-  doc: Copies src into self, broadcasting it and casting it, from any device.
-  kernel: copy/copy_into
-  cpu: [all]
-  cuda: [all]
-
-- func: _to_copy(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
-  doc: >-
-    A copy in another dtype, on another device, or both. A cast rounds to nearest even, once; a
-    float truncates to an integer and saturates, with NaN giving 0.
-  kernel: copy/to_copy
-  cpu: [all]
-  cuda: [all]
-
-# Padding
-
-- func: pad(Tensor self, SymInt[] pad, str mode="constant", Scalar? value=None) -> Tensor
-  doc: >-
-    Pads the trailing dimensions by pairs of widths, the last dimension's first; a negative width
-    crops. The mode is "constant", "reflect", "replicate" or "circular".
-  kernel: pad/pad
-  cpu: [all]
-  cuda: [all]
-
-- func: constant_pad_nd(Tensor self, SymInt[] pad, Scalar value=0) -> Tensor
-  doc: Pads the trailing dimensions with a value, by pairs of widths, the last dimension's first.
-  kernel: pad/constant_pad
-  cpu: [all]
-  cuda: [all]
-
 # Order statistics. The order is a stable ascending sort's, with NaN last and -0.0 equal to +0.0.
 
 - func: kthvalue(Tensor self, SymInt k, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
@@ -194,7 +114,41 @@
   cpu: [bool, ints, floats]
   cuda: [bool, ints, floats]
 
-# More views
+# Views and resizing
+
+- func: view(Tensor(a) self, SymInt[] size) -> Tensor(a)
+  doc: >-
+    The same elements in another shape, on the same storage. One size may be -1. It fails where
+    the strides would need a copy.
+  kernel: view/view
+  cpu: [all]
+  cuda: [all]
+
+- func: view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)
+  doc: The same bytes read as another dtype. A change of element size rescales the last dimension.
+  kernel: view/view_dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: permute(Tensor(a) self, int[] dims) -> Tensor(a)
+  doc: A view with the dimensions in another order.
+  kernel: view/permute
+  cpu: [all]
+  cuda: [all]
+
+- func: resize_(Tensor(a!) self, SymInt[] size, *, MemoryFormat? memory_format=None) -> Tensor(a!)
+  doc: >-
+    Gives self a new shape, contiguous over its storage from the same offset; the shape that it has
+    changes nothing. The storage grows if it must, and its new bytes are zero.
+  kernel: view/resize
+  cpu: [all]
+  cuda: [all]
+
+- func: resize_as_(Tensor(a!) self, Tensor the_template, *, MemoryFormat? memory_format=None) -> Tensor(a!)
+  doc: Resizes self to the shape of another tensor.
+  kernel: view/resize_as
+  cpu: [all]
+  cuda: [all]
 
 - func: alias(Tensor(a) self) -> Tensor(a)
   doc: A view of all of self, as it is.
@@ -279,6 +233,86 @@
 - func: t(Tensor(a) self) -> Tensor(a)
   doc: A view of a matrix's transpose. With fewer than two dimensions, nothing moves.
   kernel: view/matrix_transpose
+  cpu: [all]
+  cuda: [all]
+
+# Copies
+
+- func: reshape(Tensor(a) self, SymInt[] shape) -> Tensor(a)
+  doc: The same elements in another shape, as a view where the strides allow, and else as a copy.
+  kernel: copy/reshape
+  cpu: [all]
+  cuda: [all]
+
+- func: clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor
+  doc: A copy on fresh storage, by default with its dimensions in the same order in memory.
+  kernel: copy/clone
+  cpu: [all]
+  cuda: [all]
+
+- func: copy_(Tensor(a!) self, Tensor src) -> Tensor(a!)
+  doc: Copies src into self, broadcasting it and casting it, from any device.
+  kernel: copy/copy_into
+  cpu: [all]
+  cuda: [all]
+
+- func: _to_copy(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: >-
+    A copy in another dtype, on another device, or both. A cast rounds to nearest even, once; a
+    float truncates to an integer and saturates, with NaN giving 0.
+  kernel: copy/to_copy
+  cpu: [all]
+  cuda: [all]
+
+# Padding
+
+- func: pad(Tensor self, SymInt[] pad, str mode="constant", Scalar? value=None) -> Tensor
+  doc: >-
+    Pads the trailing dimensions by pairs of widths, the last dimension's first; a negative width
+    crops. The mode is "constant", "reflect", "replicate" or "circular".
+  kernel: pad/pad
+  cpu: [all]
+  cuda: [all]
+
+- func: constant_pad_nd(Tensor self, SymInt[] pad, Scalar value=0) -> Tensor
+  doc: Pads the trailing dimensions with a value, by pairs of widths, the last dimension's first.
+  kernel: pad/constant_pad
+  cpu: [all]
+  cuda: [all]
+
+- func: reflection_pad1d(Tensor self, SymInt[2] padding) -> Tensor
+  doc: Pads the last dimension as pad does in mode "reflect".
+  kernel: pad/reflection_pad1d
+  cpu: [all]
+  cuda: [all]
+
+- func: reflection_pad2d(Tensor self, SymInt[4] padding) -> Tensor
+  doc: Pads the last two dimensions as pad does in mode "reflect".
+  kernel: pad/reflection_pad2d
+  cpu: [all]
+  cuda: [all]
+
+- func: reflection_pad3d(Tensor self, SymInt[6] padding) -> Tensor
+  doc: Pads the last three dimensions as pad does in mode "reflect".
+  kernel: pad/reflection_pad3d
+  cpu: [all]
+  cuda: [all]
+
+- func: replication_pad1d(Tensor self, SymInt[2] padding) -> Tensor
+  doc: Pads the last dimension as pad does in mode "replicate".
+  kernel: pad/replication_pad1d
+  cpu: [all]
+  cuda: [all]
+
+- func: replication_pad2d(Tensor self, SymInt[4] padding) -> Tensor
+  doc: Pads the last two dimensions as pad does in mode "replicate".
+  kernel: pad/replication_pad2d
+  cpu: [all]
+  cuda: [all]
+
+- func: replication_pad3d(Tensor self, SymInt[6] padding) -> Tensor
+  doc: Pads the last three dimensions as pad does in mode "replicate".
+  kernel: pad/replication_pad3d
   cpu: [all]
   cuda: [all]
 
@@ -413,44 +447,6 @@
 - func: _local_scalar_dense(Tensor self) -> Scalar
   doc: The value of a tensor's only element. On CUDA it waits for the stream.
   kernel: rearrange/only_element
-  cpu: [all]
-  cuda: [all]
-
-# Padding in one mode
-
-- func: reflection_pad1d(Tensor self, SymInt[2] padding) -> Tensor
-  doc: Pads the last dimension as pad does in mode "reflect".
-  kernel: pad/reflection_pad1d
-  cpu: [all]
-  cuda: [all]
-
-- func: reflection_pad2d(Tensor self, SymInt[4] padding) -> Tensor
-  doc: Pads the last two dimensions as pad does in mode "reflect".
-  kernel: pad/reflection_pad2d
-  cpu: [all]
-  cuda: [all]
-
-- func: reflection_pad3d(Tensor self, SymInt[6] padding) -> Tensor
-  doc: Pads the last three dimensions as pad does in mode "reflect".
-  kernel: pad/reflection_pad3d
-  cpu: [all]
-  cuda: [all]
-
-- func: replication_pad1d(Tensor self, SymInt[2] padding) -> Tensor
-  doc: Pads the last dimension as pad does in mode "replicate".
-  kernel: pad/replication_pad1d
-  cpu: [all]
-  cuda: [all]
-
-- func: replication_pad2d(Tensor self, SymInt[4] padding) -> Tensor
-  doc: Pads the last two dimensions as pad does in mode "replicate".
-  kernel: pad/replication_pad2d
-  cpu: [all]
-  cuda: [all]
-
-- func: replication_pad3d(Tensor self, SymInt[6] padding) -> Tensor
-  doc: Pads the last three dimensions as pad does in mode "replicate".
-  kernel: pad/replication_pad3d
   cpu: [all]
   cuda: [all]
 
