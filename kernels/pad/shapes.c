@@ -133,6 +133,8 @@ void owk_describe_padding(const owk_call *call, const owk_pad_args *args, owk_pa
     padding->to = owk_data(result);
     padding->count = owk_numel(result);
     padding->ndim = 0;
+    const int64_t from_size =
+        owk_numel(self) ? size : 0; /* an empty input has no address to step */
     padding->axes[0] = (owk_pad_axis){1, 0, 1, size, size};
     for (int d = self->geometry.ndim - 1, at = 0; d >= 0 && padding->count > 0; d--, at += 2) {
         const bool is_padded = (size_t)at < args->pad.size;
@@ -140,7 +142,7 @@ void owk_describe_padding(const owk_call *call, const owk_pad_args *args, owk_pa
             .size = result->geometry.shape[d],
             .before = is_padded ? args->pad.data[at] : 0,
             .length = self->geometry.shape[d],
-            .from_stride = self->geometry.strides[d] * size,
+            .from_stride = self->geometry.strides[d] * from_size,
             .to_stride = result->geometry.strides[d] * size,
         };
         if (is_padded && padding->mode == OWK_PAD_CIRCULAR) {
