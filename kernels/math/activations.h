@@ -76,17 +76,18 @@ OWK_INLINE owk_exp_parts owk_gelu_bell(float a) {
 }
 
 OWK_INLINE float owk_gelu_from(float x, float factor, owk_exp_parts bell) {
-    /* Those of owk_exp_fraction, for -r / 2. */
-    const float terms[] = {1,
-                           -0.5F,
-                           4.99999940e-01F / 4,
-                           -1.66665211e-01F / 8,
-                           4.16682623e-02F / 16,
-                           -8.36867467e-03F / 32,
-                           1.38210563e-03F / 64};
-    const float scaled_tail = factor * owk_bits_float(bell.biased_n << 23) *
-                              owk_polynomial_f32(bell.r, terms, OWK_COUNT(terms));
-    return owk_multiply_add_f32(scaled_tail, -0x1p-64F, x < 0 ? -0.0F : x);
+    /* Those of owk_exp_fraction, for -r / 2. Their unit negates the tail, and takes 2^64 back. */
+    const float unit = -0x1p-64F;
+    const float terms[] = {unit,
+                           unit * -0.5F,
+                           unit * 4.99999940e-01F / 4,
+                           unit * -1.66665211e-01F / 8,
+                           unit * 4.16682623e-02F / 16,
+                           unit * -8.36867467e-03F / 32,
+                           unit * 1.38210563e-03F / 64};
+    return owk_multiply_add_f32(factor * owk_bits_float(bell.biased_n << 23),
+                                owk_polynomial_f32(bell.r, terms, OWK_COUNT(terms)),
+                                x < 0 ? -0.0F : x);
 }
 
 OWK_INLINE float owk_gelu_f32(float x) {
