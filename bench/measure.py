@@ -13,6 +13,7 @@ from contests import Call, Contest
 from workloads import Workload
 
 _LEAST_SAMPLES = 3
+_TURNS = 3  # a shared machine changes speed by the second, so one turn each is a lottery
 _SHORTEST_SAMPLE = 2e-4  # shorter calls are timed in batches
 _HOPELESS = 4  # a peer whose first call takes this many times the best is not run again
 _BANDWIDTH_BYTES = 512 << 20
@@ -44,16 +45,16 @@ class Row:
 @dataclass(frozen=True)
 class Stopwatch:
     device: str
-    budget: float  # seconds for each contender
+    budget: float  # seconds for each turn of a contender
 
-    def best(self, call: Call) -> float:
+    def best(self, call: Call, least_samples: int = _LEAST_SAMPLES) -> float:
         """The least time of one call."""
         _settle()
         batch = 1
         while (first := self._sample(call, batch)) < _SHORTEST_SAMPLE:
             batch *= 4
         samples = [first]
-        while len(samples) < _LEAST_SAMPLES or sum(samples) < self.budget:
+        while len(samples) < least_samples or sum(samples) < self.budget:
             samples.append(self._sample(call, batch))
         return min(samples) / batch
 
@@ -93,6 +94,9 @@ class Stopwatch:
         del ours
         floor = moved / bandwidth if workload.has_floor else None
         seconds = self.best(contest.ours)
+        for _ in range(_TURNS - 1):
+            peer_seconds = min(peer_seconds, self.best(contest.peers[peer], least_samples=1))
+            seconds = min(seconds, self.best(contest.ours, least_samples=1))
         return Row(workload, peer, peer_seconds / contest.calls, seconds / contest.calls, floor)
 
 

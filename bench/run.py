@@ -34,7 +34,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="the main table (default), data patterns, nearby shapes, or a sweep of slice length",
     )
     add("--device", default="cpu", help="cpu (default), cuda or cuda:INDEX")
-    add("--seconds", type=float, default=0.3, help="the time for each contender (default: 0.3)")
+    add("--seconds", type=float, default=0.2, help="the time of one turn (default: 0.2)")
     add("--list", action="store_true", help="name the rows, and run none")
     add(
         "--docs",
