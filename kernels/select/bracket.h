@@ -41,7 +41,7 @@ typedef struct owk_bracket {
     /* The keys inside, chunk by chunk in no fixed order, if they are no more than `capacity`. */
     owk_key *candidates;
     int64_t capacity;
-    _Alignas(64) atomic_int_fast64_t reserved; /* apart, as all threads write it */
+    atomic_int_fast64_t reserved;
 } owk_bracket;
 
 typedef struct owk_pass {
