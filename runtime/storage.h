@@ -17,9 +17,6 @@ typedef struct owk_storage {
     void *release_context;
 } owk_storage;
 
-ow_status owk_storage_allocate(int64_t size, ow_device device, owk_storage **storage);
-ow_status owk_storage_borrow(void *data, int64_t size, ow_device device, owk_storage **storage);
-
 void owk_storage_retain(owk_storage *storage);
 void owk_storage_release(owk_storage *storage);
 
