@@ -65,7 +65,8 @@ static ow_value any_value(const ow_operator *op, ow_type type) {
     case OW_TYPE_DTYPE: return ow_value_dtype((ow_dtype)choose(ow_dtype_count() + 3));
     case OW_TYPE_MEMORY_FORMAT: return ow_value_memory_format((ow_memory_format)choose(7));
     case OW_TYPE_DEVICE:
-        return ow_value_device((ow_device){(ow_device_type)(rarely() * 2), rarely()});
+        return ow_value_device(
+            (ow_device){rarely() ? OW_DEVICE_TYPE_MAX_ENUM : OW_DEVICE_CPU, rarely()});
     default: return ow_value_none();
     }
 }
