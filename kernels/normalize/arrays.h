@@ -3,6 +3,7 @@
 
 #include "kernels/normalize/normalization.h"
 #include "kernels/sweep/ways.h"
+#include "kernels/vec/floats.h"
 
 OWK_INLINE void halve_peaks(owk_value *peaks, int half) {
 #pragma GCC unroll 1
@@ -35,11 +36,13 @@ enum { POWER_BLOCK = 4 * OWK_WAYS };
 /* For at most a block. `to` may be `x`. */
 OWK_INLINE void exponentiate(owk_value *to, const owk_value *x, int64_t count, owk_value peak) {
     _Alignas(64) owk_value r[POWER_BLOCK], factors[POWER_BLOCK];
+#pragma GCC unroll 4 /* any more, and the parts are spilled */
     for (int64_t i = 0; i < count; i++) {
         const owk_split_power split = owk_power_split(x[i] - peak);
         r[i] = split.r;
         factors[i] = split.factor;
     }
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
         to[i] = owk_power_join(r[i], factors[i]);
 }
@@ -131,3 +134,16 @@ static owk_tally total_of_powers(const owk_value *x, int64_t count, owk_value pe
     add_rounds(totals, rest, count - at, NULL, NULL);
     return merge_totals(totals);
 }
+
+#if OWK_WIDTH == 4
+/* Scales at least two vectors of powers, and rounds them to bfloat16. None may be a NaN. */
+static void write_bfloat16_shares(char *to, const float *powers, int64_t count, float scale) {
+    const int64_t step = 2 * (int64_t)VEC_FLOATS;
+#pragma GCC unroll 2
+    for (int64_t next = 0; next < count; next += step) {
+        const int64_t at = owk_min(next, count - step);
+        vec_store_bfloat16_numbers(to + at * 2, vec_load_floats(powers + at, OW_FLOAT32) * scale,
+                                   vec_load_floats(powers + at + VEC_FLOATS, OW_FLOAT32) * scale);
+    }
+}
+#endif

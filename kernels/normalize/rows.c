@@ -136,6 +136,14 @@ static void write_piece(const job *j, const piece *p, statistics found, bool has
     if (j->how->norm == OWK_SOFTMAX) {
         for (int64_t at = 0; at < p->count && !has_powers; at += POWER_BLOCK)
             exponentiate(p->y + at, p->x + at, owk_min(POWER_BLOCK, p->count - at), peak);
+#if OWK_WIDTH == 4
+        const owk_run out = run_at(sweep, OWK_OUTPUT, p->offsets[OWK_OUTPUT]);
+        if (out.dtype == OW_BFLOAT16 && out.stride == 2 && sweep->along.ndim == 1 &&
+            p->count >= SHORT_SLICE && !isnan(scale)) {
+            write_bfloat16_shares(out.data + p->begin * 2, p->y, p->count, scale);
+            return;
+        }
+#endif
         for (int64_t i = 0; i < p->count; i++)
             p->y[i] *= scale;
     } else if (j->how->norm == OWK_LOG_SOFTMAX) {

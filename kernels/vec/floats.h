@@ -98,3 +98,16 @@ OWK_INLINE void vec_store_floats(void *to, ow_dtype dtype, vec_f32 values) {
 #endif
     memcpy(to, &narrow, sizeof narrow);
 }
+
+/* Two vectors that hold no NaN, which takes half the work. */
+OWK_INLINE void vec_store_bfloat16_numbers(char *to, vec_f32 first, vec_f32 second) {
+#if defined(OWK_FOR_AVX2)
+    const vec_u32 a = (vec_u32)first, b = (vec_u32)second;
+    const __m256i packed = _mm256_packus_epi32((__m256i)((a + 0x7fff + (a >> 16 & 1)) >> 16),
+                                               (__m256i)((b + 0x7fff + (b >> 16 & 1)) >> 16));
+    vec_store_bytes(to, (vec_u8)_mm256_permute4x64_epi64(packed, 0xd8));
+#else
+    vec_store_floats(to, OW_BFLOAT16, first);
+    vec_store_floats(to + VEC_BYTES / 2, OW_BFLOAT16, second);
+#endif
+}
