@@ -43,6 +43,10 @@ static ow_status select_by_shape(owk_call *call, const owk_selection *selection)
     if (slices->length <= LONGEST_IN_LANES &&
         slices->count >= FEWEST_FOR_LANES + slices->length / 64)
         return owk_select_in_tiles(call, selection);
+#if OWK_WIDTH >= 4 && !OWK_IS_SMALL
+    if (owk_suits_columns(selection))
+        return owk_select_in_columns(call, selection);
+#endif
     if (slices->length <= LONGEST_ROW)
         return owk_select_in_rows(call, selection);
     return owk_select_in_long_rows(call, selection);

@@ -4,6 +4,7 @@
 #include "kernels/common/small.h"
 #include "kernels/select/row.h"
 #include "kernels/select/selection.h"
+#include "kernels/select/walk.h"
 
 enum {
     LONGEST_NETWORK = 32,
@@ -16,6 +17,17 @@ ow_status owk_select_in_tiles(owk_call *call, const owk_selection *selection);
 
 #define owk_select_in_rows OWK_INSTANCE(owk_select_in_rows)
 ow_status owk_select_in_rows(owk_call *call, const owk_selection *selection);
+
+/* One of those rows. The context is the selection, and the scratch is owk_row_bytes. */
+#define owk_select_in_row OWK_INSTANCE(owk_select_in_row)
+owk_visitor owk_select_in_row;
+
+/* Only for float32 and float64, and where owk_suits_columns says so. */
+#define owk_select_in_columns OWK_INSTANCE(owk_select_in_columns)
+ow_status owk_select_in_columns(owk_call *call, const owk_selection *selection);
+
+#define owk_suits_columns OWK_INSTANCE(owk_suits_columns)
+bool owk_suits_columns(const owk_selection *selection);
 
 #define owk_select_in_long_rows OWK_INSTANCE(owk_select_in_long_rows)
 ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection);

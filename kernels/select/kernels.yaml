@@ -3,7 +3,7 @@ kinds: [bool, unsigned, signed, float]
 uses: [common]
 sources:
   shared: [shapes.c, slices.c]
-  cpu: [kernels.c, cpu.c, load.c, walk.c, row.c, rows.c, bracket.c, long_row.c, many.c, tiles.c, network.c, planes.c, plain.c]
+  cpu: [kernels.c, cpu.c, load.c, walk.c, row.c, rows.c, columns.c, bracket.c, long_row.c, many.c, tiles.c, network.c, planes.c, plain.c]
   cuda: [kernels.c, cuda/select.cu]
 kernels:
   kthvalue:

@@ -1,9 +1,8 @@
 /* Slices that fit the cache, and are too long or too few for lanes: each thread takes whole slices,
  * loads one's keys, and finds its ranks by row.c. */
 #include "kernels/select/cpu.h"
-#include "kernels/select/walk.h"
 
-static void select_in_row(const void *context, owk_visit *visit) {
+void owk_select_in_row(const void *context, owk_visit *visit) {
     const owk_selection *selection = context;
     const int64_t length = selection->slices.length;
     owk_row row = owk_row_in(visit->scratch, length);
@@ -18,7 +17,7 @@ static void select_in_row(const void *context, owk_visit *visit) {
 
 ow_status owk_select_in_rows(owk_call *call, const owk_selection *selection) {
     const owk_slices *slices = &selection->slices;
-    const owk_walking walking = {select_in_row, selection, owk_row_bytes(slices->length),
+    const owk_walking walking = {owk_select_in_row, selection, owk_row_bytes(slices->length),
                                  2 * (int64_t)OWK_WIDTH, .workers_per_slice = 1};
     return owk_walk_slices(call, slices, &walking);
 }

@@ -52,6 +52,9 @@ sorted_slice sort_slice(sorting *how, int64_t slice);
  * pattern, with a dimension for each that is now and then out of range. */
 void each_slicing(ow_dtype dtype, void (*try_one)(array *self, int64_t dim));
 
+/* For wide floats, enough long columns to be selected in bands, each with a pattern of its own. */
+void each_band(ow_dtype dtype, void (*try_one)(array *self, int64_t dim));
+
 /* The length of those slices, or 0 for a dimension that is out of range. */
 int64_t length_along(const array *a, int64_t dim);
 

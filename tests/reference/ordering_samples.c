@@ -1,5 +1,7 @@
 /* Each cell draws its own lengths and patterns from these, so the dtypes and operators that share a
  * kernel cover far more together than any one does. */
+#include <math.h>
+
 #include "kernels/select/sample.h"
 #include "ordering.h"
 
@@ -9,6 +11,8 @@ enum {
     COUNTED_IN_A_BYTE = 248,
     FEWEST_IN_LANES = 8,
     MOST_LANES = 1024,
+    SHORTEST_IN_BANDS = 1024,
+    FEWEST_IN_BANDS = 128,
     THREADED_BYTES = 260 << 10,
 };
 
@@ -141,4 +145,26 @@ void each_slicing(ow_dtype dtype, try_slicing *try_one) {
         try_slices(try_one, dtype, random_between(1, 2), near_power_of_two(12, 14));
     for (int i = 0; i < rounds(1); i++)
         each_large_slicing(dtype, try_one);
+}
+
+/* The first column must have few ties, or none of them is selected that way. */
+void each_band(ow_dtype dtype, try_slicing *try_one) {
+    if (dtype != OW_FLOAT32 && dtype != OW_FLOAT64)
+        return;
+    for (int round = 0; round < rounds(1); round++) {
+        const int64_t length = SHORTEST_IN_BANDS + random_below(16),
+                      count = FEWEST_IN_BANDS + random_below(40);
+        array *columns = new_array(dtype, OW_INTS(length, count));
+        for (int64_t column = 0; column < count; column++) {
+            const pattern what = column == 0  ? NUMBERS
+                                 : one_in(12) ? (pattern)random_below(PATTERN_COUNT)
+                                              : ONE_OF(pattern, MODERATE, MODERATE, NARROW);
+            array *source = patterned(dtype, OW_INTS(length), what);
+            for (int64_t nans = ONE_OF(int64_t, 0, 0, 0, 1, 20, 700); nans > 0; nans--)
+                set_number(source, random_below(length), real_number(one_in(2) ? NAN : -NAN));
+            for (int64_t i = 0; i < length; i++)
+                copy_element(columns, i * count + column, source, i);
+        }
+        try_one(columns, 0);
+    }
 }

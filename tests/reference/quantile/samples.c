@@ -83,6 +83,11 @@ static void try_one_nanquantile(array *self, int64_t dim) {
     try_number_q(try_nanquantile_scalar, self, dim);
 }
 
+static void try_inner_quantiles(array *self, int64_t dim) {
+    array *q = array_of(OW_FLOAT64, OW_INTS(2), OW_FLOATS(0.75, 0.3));
+    try_nanquantile(self, q, &dim, one_in(2), any_method());
+}
+
 void quantile_samples(ow_dtype dtype) {
     each_slicing(dtype, try_quantiles);
     each_tensor_q(dtype, try_quantile);
@@ -90,6 +95,7 @@ void quantile_samples(ow_dtype dtype) {
 
 void nanquantile_samples(ow_dtype dtype) {
     each_slicing(dtype, try_nanquantiles);
+    each_band(dtype, try_inner_quantiles);
     each_tensor_q(dtype, try_nanquantile);
 }
 

@@ -5,8 +5,13 @@ static void try_any_k(array *self, int64_t dim) {
     try_kthvalue(self, any_rank(length_along(self, dim)), dim, one_in(2));
 }
 
+static void try_inner_k(array *self, int64_t dim) {
+    try_kthvalue(self, length_along(self, dim) * random_between(15, 85) / 100, dim, one_in(2));
+}
+
 void kthvalue_samples(ow_dtype dtype) {
     each_slicing(dtype, try_any_k);
+    each_band(dtype, try_inner_k);
     for (int64_t k = -1; k <= 6; k++)
         try_kthvalue(any_array(dtype, OW_INTS(2, 5)), k, 1, false);
     try_kthvalue(any_array(dtype, OW_INTS(5)), INT64_MIN, 0, false);
@@ -31,8 +36,16 @@ static void try_nanmedian_along(array *self, int64_t dim) {
 
 void median_samples(ow_dtype dtype) { each_slicing(dtype, try_whole_median); }
 void nanmedian_samples(ow_dtype dtype) { each_slicing(dtype, try_whole_nanmedian); }
-void median_dim_samples(ow_dtype dtype) { each_slicing(dtype, try_median_along); }
-void nanmedian_dim_samples(ow_dtype dtype) { each_slicing(dtype, try_nanmedian_along); }
+
+void median_dim_samples(ow_dtype dtype) {
+    each_slicing(dtype, try_median_along);
+    each_band(dtype, try_median_along);
+}
+
+void nanmedian_dim_samples(ow_dtype dtype) {
+    each_slicing(dtype, try_nanmedian_along);
+    each_band(dtype, try_nanmedian_along);
+}
 
 /* It keeps nearly all, about half, or nearly nothing. */
 static array *any_mask(ow_ints shape) {

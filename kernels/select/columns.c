@@ -1,0 +1,223 @@
+/* Many slices of wide floats that lie across memory, and are too long for a tile. To transpose them
+ * is to read a few cache lines of each row at a time, which memory serves slowly. This reads pages.
+ *
+ * One pass over a band of slices turns each element into a one-byte digit, by ruler.h. contest.h
+ * bisects those, and only the few elements that share the wanted rank's digit are read again. A
+ * slice that has too many of them is transposed after all. */
+#include "kernels/select/cpu.h"
+
+#if OWK_WIDTH >= 4
+
+#include "kernels/select/ruler.h"
+#include "kernels/select/stage.h"
+#include "kernels/vec/stream.h"
+
+enum {
+    SHORTEST = 1024,
+    LONGEST = INT16_MAX, /* that a contest can count */
+    FEWEST = 128,
+    MOST_PICKS = 4,
+    SURVIVOR_SHARE = 32, /* to read more of a slice again costs as much as to transpose it */
+    BAND_RUN_BYTES = 4096,
+    MOST_DIGIT_BYTES = 8 << 20,
+    ROWS_AT_ONCE = 8,
+};
+
+typedef struct job {
+    const owk_selection *selection;
+    int64_t length, stride; /* along a slice */
+    int64_t most_survivors, plane_pitch;
+    owk_stage stage;
+    int64_t planes_at, positions_at, row_at, stage_at; /* in a thread's scratch, after the rulers */
+} job;
+
+/* GROUP_LANES neighbours in a band. */
+typedef struct group {
+    const owk_visit *band;
+    int64_t first;
+    uint32_t unsolved; /* a bit for each lane */
+} group;
+
+/* The positions of each lane's elements that have its digit, as far as they are wanted. */
+typedef struct survivors {
+    uint16_t *positions;
+    int64_t counts[GROUP_LANES], wanted[GROUP_LANES];
+} survivors;
+
+/* The last group overlaps its neighbour, which spares a partial one. */
+static int64_t first_of_group(const owk_visit *band, int64_t index) {
+    return owk_min(index * GROUP_LANES, band->neighbours - GROUP_LANES);
+}
+
+static owk_source source_of_lane(const job *j, const group *g, int64_t lane, int64_t *offsets) {
+    const owk_slices *slices = &j->selection->slices;
+    for (int i = OWK_SELF; i <= OWK_INDICES; i++)
+        offsets[i] = g->band->offsets[i] + (g->first + lane) * slices->across.strides[0][i];
+    return owk_source_at(slices, offsets);
+}
+
+/* Several rows at once give the processor several streams to fetch ahead. */
+static void make_planes(const job *j, const owk_visit *band, int64_t groups, vec_i8 *planes) {
+    const int64_t length = j->length, stride = j->stride, run = (int64_t)ROWS_AT_ONCE * VEC_BYTES;
+    ruler *rulers = band->scratch;
+    for (int64_t g = 0; g < groups; g++) {
+        make_ruler(j->selection, band->source.self + first_of_group(band, g) * OWK_WIDTH,
+                   &rulers[g]);
+        planes[g * j->plane_pitch + length] = (vec_i8){0} + DROPPED;
+    }
+    for (int64_t next = 0; next < length; next += ROWS_AT_ONCE) {
+        const int64_t row = owk_min(next, length - ROWS_AT_ONCE);
+        for (int64_t g = 0; g < groups; g++) {
+            const char *from =
+                band->source.self + row * stride + first_of_group(band, g) * OWK_WIDTH;
+            vec_i8 *to = planes + g * j->plane_pitch + row;
+            const ruler by = rulers[g];
+            owk_prefetch((const char *)to, 2 * run, run);
+            for (int64_t i = 0; i < ROWS_AT_ONCE; i++)
+                to[i] = digits_of(&by, from + i * stride);
+        }
+    }
+}
+
+static void collect(const job *j, const group *g, const contest *found, survivors *kept) {
+    const char *first = g->band->source.self + g->first * OWK_WIDTH;
+    uint32_t open = ~g->unsolved;
+    for (int64_t i = 0; i < j->length; i++) {
+        uint32_t lanes = vec_mask_bits((vec_u8)(found->plane[i] == found->digits), 1) & open;
+        for (; lanes; lanes &= lanes - 1) {
+            const int64_t lane = lowest_bit(lanes);
+            __builtin_prefetch(first + i * j->stride + lane * OWK_WIDTH, 0, 2);
+            kept->positions[lane * j->most_survivors + kept->counts[lane]++] = (uint16_t)i;
+            open ^= (uint32_t)(kept->counts[lane] == kept->wanted[lane]) << lane;
+        }
+    }
+}
+
+static owk_found find_among(const job *j, const owk_source *source, const uint16_t *positions,
+                            int64_t count, int64_t rank, void *scratch) {
+    owk_row row = owk_row_in(scratch, count);
+    for (int64_t i = 0; i < count; i++)
+        row.keys[i] = owk_key_at(source->format, source->self + positions[i] * j->stride);
+    owk_row_start(&row, count, owk_summarise_keys(row.keys, count));
+    const owk_found found = owk_row_find(&row, rank);
+    return (owk_found){found.key, positions[found.position]};
+}
+
+static void make_pick(const job *j, group *g, vec_i8 *plane, const counts *numbers, int64_t pick) {
+    char *scratch = g->band->scratch;
+    uint16_t ranks[GROUP_LANES];
+    for (int64_t lane = 0; lane < GROUP_LANES; lane++)
+        ranks[lane] = (uint16_t)owk_rank_of_pick(j->selection, pick, count_in_lane(numbers, lane));
+    contest found = {plane, .length = j->length, .ranks = counts_of(ranks),
+                     .left = counts_all(j->length)};
+    bisect_plane(&found);
+
+    survivors kept = {.positions = (uint16_t *)(scratch + j->positions_at)};
+    for (int lane = 0; lane < GROUP_LANES; lane++) {
+        /* NaNs are all equal, so those after the wanted one do not matter. */
+        kept.wanted[lane] = found.digits[lane] == DROPPED ? count_in_lane(&found.ranks, lane) + 1
+                                                          : count_in_lane(&found.left, lane);
+        g->unsolved |= (uint32_t)(kept.wanted[lane] > j->most_survivors) << lane;
+    }
+    collect(j, g, &found, &kept);
+
+    for (int64_t lane = 0, offsets[OWK_MAX_OPERANDS]; lane < GROUP_LANES; lane++) {
+        if (g->unsolved >> lane & 1)
+            continue;
+        const owk_source source = source_of_lane(j, g, lane, offsets);
+        owk_write_pick(j->selection, &source, offsets, pick, count_in_lane(numbers, lane),
+                       find_among(j, &source, kept.positions + lane * j->most_survivors,
+                                  kept.counts[lane], count_in_lane(&found.ranks, lane),
+                                  scratch + j->row_at));
+    }
+}
+
+static void transpose_unsolved(const job *j, const group *g) {
+    char *scratch = g->band->scratch, *room = scratch + j->stage_at;
+    const int64_t begin = lowest_bit(g->unsolved), end = 32 - __builtin_clz(g->unsolved);
+    int64_t offsets[OWK_MAX_OPERANDS];
+    const owk_source first = source_of_lane(j, g, begin, offsets);
+    owk_fill_stage(&j->stage, room, &first, end - begin, 0, j->length);
+    for (int64_t lane = begin; lane < end; lane++) {
+        source_of_lane(j, g, lane, offsets);
+        owk_visit visit = {owk_staged_source(&j->stage, room, lane - begin), offsets,
+                           .scratch = scratch + j->row_at};
+        owk_select_in_row(j->selection, &visit);
+    }
+}
+
+static void select_in_band(const void *context, owk_visit *band) {
+    const job *j = context;
+    if (band->neighbours < GROUP_LANES) {
+        transpose_unsolved(j, &(group){band, 0, (UINT32_C(1) << band->neighbours) - 1});
+        return;
+    }
+    const int64_t groups = owk_ceil_div(band->neighbours, GROUP_LANES);
+    vec_i8 *plane = (vec_i8 *)((char *)band->scratch + j->planes_at);
+    make_planes(j, band, groups, plane);
+    for (int64_t index = 0; index < groups; index++, plane += j->plane_pitch) {
+        group g = {band, first_of_group(band, index), 0};
+        const counts numbers = count_plane_below(plane, j->length, (vec_i8){0} + DROPPED);
+        for (int64_t pick = 0; pick < j->selection->pick_count; pick++)
+            make_pick(j, &g, plane, &numbers, pick);
+        if (g.unsolved)
+            transpose_unsolved(j, &g);
+    }
+}
+
+/* Going by the first slice's sample, whether too many elements would share a digit. */
+static bool has_many_ties(const owk_slices *slices) {
+    const owk_key_format format = owk_key_format_of(slices->dtype);
+    owk_key sample[SAMPLE];
+    int ties = 0;
+    for (int i = 0; i < SAMPLE; i++) {
+        sample[i] = owk_key_at(format, sampled_row(slices, slices->data[OWK_SELF], i));
+        for (int earlier = 0; earlier < i && sample[i] != OWK_TOP_KEY; earlier++)
+            ties += sample[earlier] == sample[i];
+    }
+    return ties * SURVIVOR_SHARE > SAMPLE * SAMPLE / 2;
+}
+
+bool owk_suits_columns(const owk_selection *selection) {
+    const owk_slices *slices = &selection->slices;
+    if ((slices->dtype != OW_FLOAT32 && slices->dtype != OW_FLOAT64) || slices->data[OWK_MASK] ||
+        slices->across.strides[0][OWK_SELF] != OWK_WIDTH || slices->across.shape[0] < FEWEST ||
+        slices->length < SHORTEST || slices->length > LONGEST || !owk_lie_across(slices) ||
+        selection->pick_count > MOST_PICKS)
+        return false;
+    /* A small sample cannot bracket a rank that is near an end. */
+    int64_t ends[2];
+    span_ranks(selection, slices->length, ends);
+    return owk_min(ends[0], slices->length - ends[1]) >= slices->length / 8 &&
+           !has_many_ties(slices);
+}
+
+ow_status owk_select_in_columns(owk_call *call, const owk_selection *selection) {
+    const owk_slices *slices = &selection->slices;
+    const int64_t length = slices->length, run = slices->across.shape[0];
+    const int64_t widest = owk_min(BAND_RUN_BYTES / OWK_WIDTH, MOST_DIGIT_BYTES / length);
+    const int workers = owk_workers_for(slices->count * length * OWK_WIDTH);
+    /* Even bands, as many as go round the threads. */
+    const int64_t bands = owk_round_up(owk_ceil_div(slices->count, owk_min(widest, run)), workers);
+    const int64_t groups = owk_ceil_div(owk_ceil_div(slices->count, bands), GROUP_LANES);
+
+    job j = {selection, length, slices->along.strides[0][OWK_SELF],
+             .most_survivors = length / SURVIVOR_SHARE,
+             /* Planes a multiple of 4 KB apart would compete for one set of the cache. */
+             .plane_pitch = ((length / ROWS_AT_ONCE + 1) | 1) * ROWS_AT_ONCE};
+    owk_stage_init(&j.stage, slices, length);
+    j.stage.capacity = GROUP_LANES;
+    j.planes_at = groups * (int64_t)sizeof(ruler);
+    j.positions_at = j.planes_at + groups * j.plane_pitch * VEC_BYTES;
+    j.row_at = j.positions_at + owk_round_up(GROUP_LANES * j.most_survivors * 2, 64);
+    j.stage_at = j.row_at + owk_row_bytes(length);
+    const owk_walking walking = {select_in_band,
+                                 &j,
+                                 j.stage_at + GROUP_LANES * owk_staged_slice_bytes(&j.stage),
+                                 OWK_WIDTH,
+                                 .workers_per_slice = 1,
+                                 .most_neighbours = groups * GROUP_LANES};
+    return owk_walk_slices(call, slices, &walking);
+}
+
+#endif
