@@ -1,27 +1,10 @@
 """docs/tutorial.md, followed word for word in an empty folder."""
 
 import re
-import subprocess
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from manual import ROOT, blocks, follow
+
 EXAMPLE = ROOT / "examples" / "sliding_median"
-BLOCK = re.compile(r"(?ms)(?:Write\s`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```")
-
-
-def run_session(session, folder, environment):
-    for step in re.split(r"(?m)^\$ ", session)[1:]:
-        command, _, shown = step.partition("\n")
-        done = subprocess.run(
-            ["bash", "-c", f"exec 2>&1; {command}"],
-            cwd=folder,
-            env=environment,
-            capture_output=True,
-            text=True,
-        )
-        assert (done.returncode != 0) == shown.startswith("FAILED"), f"{command}\n{done.stdout}"
-        assert shown in (done.stdout, "...\n"), f"{command}\n{done.stdout}"
-        assert "WARNING" not in done.stdout
 
 
 def sources(folder):
@@ -31,13 +14,9 @@ def sources(folder):
 
 
 def test_its_commands_print_what_it_shows_and_end_in_the_example(kit, tmp_path):
-    installation, *steps = BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text())
-    assert "meson install" in installation[2]  # the fixture has done that
-    for path, language, text in steps:
-        if language == "console":
-            run_session(text, tmp_path, kit.environment)
-        else:
-            (tmp_path / path).write_text(text)
+    installation, *steps = blocks("tutorial.md")
+    assert "meson install" in installation.text  # the fixture has done that
+    follow(steps, tmp_path, kit.environment)
     assert sources(tmp_path) == sources(EXAMPLE)
 
 
