@@ -48,7 +48,8 @@ need_python() {
         local wanted=scripts/requirements/$group.txt installed=$venv/opweave-$group.txt
         cmp -s "$wanted" "$installed" && continue
         say "Installing with pip, into $venv: $(sed 's/[=<>#].*//' "$wanted" | uniq | xargs)"
-        python -m pip install --quiet --disable-pip-version-check --requirement "$wanted"
+        flock "$venv" python -m pip install --quiet --disable-pip-version-check --no-compile \
+            --requirement "$wanted"
         cp "$wanted" "$installed"
     done
 }

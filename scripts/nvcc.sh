@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Compiles the CUDA backend with nvcc, reports register spills, and checks that it loads anywhere.
+# An argument names the architectures, as in ./dev nvcc 90.
 source "$(dirname "$0")/common.sh"
 
 need_test_tools
@@ -8,8 +9,9 @@ if ! command -v nvcc >/dev/null; then
     PATH=$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13/bin:$PATH
 fi
 
+# The C is not what is tried here, so it is compiled the quickest way.
 configure nvcc -Dtests=true -Dcriterion=disabled -Dwerror=true -Dcuda=enabled \
-    -Dgpu_architectures=80,90 -Disa=portable -Dsleef=disabled
+    -Dgpu_architectures="${1:-80,90}" -Disa=portable -Dsleef=disabled -Dc_args=-O0
 folder=$builds/nvcc
 
 # ptxas reports only on what it compiles, so its objects are always made afresh.
@@ -30,7 +32,7 @@ mkdir -p "$example/subprojects"
 cp -r examples/sliding_median/{meson.build,ops.yaml,kernels,despike.c} "$example"
 ln -s "$PWD" "$example/subprojects/opweave"
 meson setup "$example/build" "$example" --force-fallback-for=opweave -Dwerror=true \
-    -Dopweave:cuda=enabled -Dopweave:ops=view
+    -Dopweave:cuda=enabled -Dopweave:ops=view -Dopweave:gpu_architectures="${1:-80,90}"
 ninja -C "$example/build" -j "$(nproc)" despike
 nm "$example/build/generated/libsmooth.so" | grep ' ow_kernel_sliding_median_cuda' ||
     die "the example has no CUDA kernel"

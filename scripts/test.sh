@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Runs the tests: the usual steps, those that are named, or with --full everything.
+# Runs the tests: the usual steps, those named, with --slow the rest, or with --full everything.
 source "$(dirname "$0")/common.sh"
 
-usual="generator native abi races threads blas builds package sanitized neon"
+steps="generator native abi"
+slow_steps="builds blas threads races sanitized neon package"
 best_isa=neon
 [[ $(uname -m) != x86_64 ]] || best_isa=avx2
 grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
@@ -10,16 +11,25 @@ grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
 # Sanitizers and emulators usually get one instruction set, and one cell of each instantiation.
 sanitized_isa=$best_isa
 light=(--light)
-if [[ ${1-} == --full ]]; then
+case ${1-} in
+--slow)
     shift
-    usual+=" large"
+    steps=$slow_steps
+    ;;
+--full)
+    shift
+    steps+=" shim $slow_steps large"
     sanitized_isa=all
     light=()
-fi
+    ;;
+esac
 
 # Older sanitizers cannot lay out their memory in a fully randomised address space.
 under_tsan=(env TSAN_OPTIONS=halt_on_error=1)
 ! setarch -R true 2>/dev/null || under_tsan+=(setarch -R)
+
+# check_in_halves COMMAND...: an opweave-check, as two processes that take about as long.
+check_in_halves() { printf '%s\n' '[a-m]*' '[!a-m]*' | xargs -n 1 -P 2 "$@"; }
 
 step_generator() { pytest -q tests/codegen; }
 
@@ -27,6 +37,13 @@ step_native() {
     configure_native
     build native
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
+}
+
+# The native step gives each sample to the shim in one form of call; this gives it all of them.
+step_shim() {
+    configure_native
+    build native tests/shim/opweave-check-shim
+    check_in_halves "$builds/native/tests/shim/opweave-check-shim" --cuda
 }
 
 step_abi() {
@@ -74,9 +91,12 @@ step_sanitized() {
         -Db_lundef=false -Db_sanitize=address,undefined -Dc_args='-O1 -g1 -fno-sanitize-recover=all' \
         -Disa="$sanitized_isa"
     build sanitized
-    OPWEAVE_CHECK_LIGHT=${light:+1} ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
-        UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
-        meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs --timeout-multiplier 5
+    local strict=(env ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1
+        UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 "OPWEAVE_CHECK_LIGHT=${light:+1}")
+    "${strict[@]}" meson test -C "$builds/sanitized" --no-rebuild --print-errorlogs \
+        --timeout-multiplier 5
+    ((${#light[@]})) ||
+        check_in_halves "${strict[@]}" "$builds/sanitized/tests/shim/opweave-check-shim" --cuda --once
 }
 
 # The products that a CBLAS takes over, in a build of nothing else.
@@ -111,8 +131,9 @@ step_neon() {
         -Dcriterion=disabled -Dcuda=disabled -Disa=neon
     build neon
     meson test -C "$builds/neon" --no-rebuild --print-errorlogs --suite vec
-    OPWEAVE_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$builds/neon/tests/opweave-check" "${light[@]}"
+    OPWEAVE_ISA=neon check_in_halves qemu-aarch64 -L /usr/aarch64-linux-gnu \
+        "$builds/neon/tests/opweave-check" "${light[@]}"
 }
 
 need_test_tools
-run_steps "$usual" "$@"
+run_steps "$steps" "$@"

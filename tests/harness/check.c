@@ -60,7 +60,7 @@ static bool check_strain(trial *t) {
 static bool check_listed(trial *t, const void *args) {
     t->status = check->reference(args, t->expected);
     cell.successes += t->status == OW_OK;
-    if (options.is_light) {
+    if (options.is_light || options.is_once) {
         if (!check_call(t, (call_form)(cell.samples % FORM_COUNT)))
             return false;
     } else if (!check_call(t, TYPED) || !check_call(t, TYPED_OUT) ||

@@ -35,6 +35,7 @@ typedef struct operator_check {
 typedef struct check_options {
     ow_device device;
     bool is_light;  /* for sanitizers and emulators: fewer cells, and fewer samples of each */
+    bool is_once;   /* one call for each sample, in each form in turn; a light pass is so too */
     ow_dtype dtype; /* only this one, unless it is OW_DTYPE_NONE */
     uint64_t seed;
 } check_options;

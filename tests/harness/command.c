@@ -10,22 +10,21 @@
 enum { USAGE_ERROR = 2 };
 
 static const char usage[] =
-    "usage: opweave-check [--cuda] [--light] [--dtype NAME] [--seed NUMBER] [OPERATOR...]\n"
+    "usage: opweave-check [--cuda] [--light|--once] [--dtype NAME] [--seed N] [OPERATOR...]\n"
     "An operator is a full name, or a pattern such as '*median*'; 'cases' is the known cases.\n";
 
 static bool read_options(int argc, char **argv, check_options *options) {
     static const struct option known[] = {
-        {"cuda", no_argument, NULL, 'c'},
-        {"light", no_argument, NULL, 'l'},
-        {"dtype", required_argument, NULL, 'd'},
-        {"seed", required_argument, NULL, 's'},
-        {NULL, 0, NULL, 0},
+        {"cuda", no_argument, NULL, 'c'},       {"light", no_argument, NULL, 'l'},
+        {"once", no_argument, NULL, 'o'},       {"dtype", required_argument, NULL, 'd'},
+        {"seed", required_argument, NULL, 's'}, {NULL, 0, NULL, 0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         char *end = "";
         switch (letter) {
         case 'c': options->device = ow_cuda(0); break;
         case 'l': options->is_light = true; break;
+        case 'o': options->is_once = true; break;
         case 'd': must(ow_dtype_from_name(optarg, &options->dtype)); break;
         case 's': options->seed = strtoull(optarg, &end, 10); break;
         default: return false;

@@ -21,7 +21,7 @@ if not has_cuda
     'shim_operators',
     generated['shared'],
     generated_headers,
-    c_args: '-DOWK_HAS_CUDA',
+    c_args: ['-DOWK_HAS_CUDA', '-O0', '-fno-sanitize=all'], # the CPU's tests see them sanitized
     kwargs: kernel_options,
   )
 endif
@@ -119,7 +119,7 @@ foreach flavour, sanitizers : flavours
 
   if is_default
     shim_tests = {'suite': 'shim', 'timeout': 1800, 'priority': 1}
-    cells = sanitizers == 'none' ? [] : '--light'
+    cells = sanitizers == 'none' ? '--once' : '--light'
     test('CUDA cells', operator_check, args: ['--cuda', cells], kwargs: shim_tests)
     if is_whole
       test('CUDA runtime and regimes', cuda_check, kwargs: shim_tests)
