@@ -2,7 +2,7 @@
 # Runs the tests: the usual steps, those named, with --slow the rest, or with --full everything.
 source "$(dirname "$0")/common.sh"
 
-steps="generator native abi"
+usual="generator native abi"
 slow_steps="builds blas threads races sanitized neon package"
 best_isa=neon
 [[ $(uname -m) != x86_64 ]] || best_isa=avx2
@@ -14,11 +14,11 @@ light=(--light)
 case ${1-} in
 --slow)
     shift
-    steps=$slow_steps
+    usual=$slow_steps
     ;;
 --full)
     shift
-    steps+=" shim $slow_steps large"
+    usual+=" shim $slow_steps large"
     sanitized_isa=all
     light=()
     ;;
@@ -136,4 +136,4 @@ step_neon() {
 }
 
 need_test_tools
-run_steps "$steps" "$@"
+run_steps "$usual" "$@"
