@@ -2,8 +2,8 @@
 # Runs the tests: the usual steps, those named, with --slow the rest, or with --full everything.
 source "$(dirname "$0")/common.sh"
 
-usual="generator native abi"
-slow_steps="builds blas threads races sanitized neon package"
+usual="generator native abi docs"
+slow_steps="demo builds blas threads races sanitized neon package"
 best_isa=neon
 [[ $(uname -m) != x86_64 ]] || best_isa=avx2
 grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
@@ -50,6 +50,20 @@ step_abi() {
     configure_native
     build native opweave-libraries
     python scripts/abi.py "$builds/native"
+}
+
+step_docs() {
+    need_apt cmake git
+    configure_native
+    build native
+    OPWEAVE_NATIVE_BUILD=$builds/native pytest -q tests/docs
+}
+
+# The README's first command.
+step_demo() {
+    mkdir -p "$builds"
+    ./dev demo | tee "$builds/demo.txt"
+    tail -n "$(wc -l <examples/demo.txt)" "$builds/demo.txt" | diff -u examples/demo.txt -
 }
 
 # The CUDA kernels under the shim, with ThreadSanitizer, which cannot see into the CPU's pool here.

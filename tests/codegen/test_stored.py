@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from opweave_gen.cli import main
+
 
 def test_a_registry_of_the_first_release_opens(workspace):
     kept = Path(__file__).with_name("fixtures") / "registry-1.yaml"
@@ -21,3 +23,10 @@ def test_a_registry_of_the_first_release_opens(workspace):
     assert listed(first, "cuda") == {"int8", "bfloat16", "float16"}
     assert (second.cname, listed(second, "cuda")) == ("ow_deuxieme", {"int8", "bfloat16"})
     assert listed(groups, "cpu") - listed(groups, "cuda") == {"bool"}
+
+
+def test_a_copy_of_the_first_shipped_registry_opens_and_has_lost_nothing(capsys):
+    kept = Path(__file__).with_name("fixtures") / "shipped-1.yaml"
+    assert main(["check", str(kept)]) == 0
+    assert capsys.readouterr().out == f"{kept}: 216 operators, no errors\n"
+    assert main(["diff", str(kept), str(Path(__file__).parents[2] / "ops.yaml")]) == 0

@@ -60,6 +60,25 @@ static bool all_threads_meet(void) {
     return arrived == (1 << THREADS) - 1;
 }
 
+static void set_default_stack(size_t bytes) {
+    pthread_attr_t attributes;
+    cr_assert(pthread_attr_init(&attributes) == 0 &&
+              pthread_attr_setstacksize(&attributes, bytes) == 0 &&
+              pthread_setattr_default_np(&attributes) == 0);
+    pthread_attr_destroy(&attributes);
+}
+
+static void *do_nothing(void *unused) { return unused; }
+
+Test(pool, works_without_threads_that_cannot_start_and_tries_them_again) {
+    set_default_stack((size_t)1 << 60);
+    pthread_t thread;
+    cr_assert(pthread_create(&thread, NULL, do_nothing, NULL) != 0);
+    cr_expect(covers_once(THREADS, ITEMS, 8));
+    set_default_stack((size_t)1 << 20);
+    cr_expect(all_threads_meet());
+}
+
 Test(pool, wakes_helpers_that_have_gone_to_sleep) {
     cr_expect(all_threads_meet());
     usleep(20000);
