@@ -92,6 +92,9 @@ class Document:
         return []
 
     def text(self, node: Node, what: str) -> str | None:
+        if isinstance(node, ScalarNode) and "\0" in node.value:
+            self.error(node, f"{what} must not hold a NUL character")
+            return None
         if isinstance(node, ScalarNode) and node.tag != _TAG + "null":
             return str(node.value)
         hint = "; quote it if it holds ': '" if isinstance(node, MappingNode) else ""

@@ -1,11 +1,13 @@
 """The Python form of each schema type and operator, for the package's stub."""
 
+import itertools
 import keyword
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .model import Operator, Registry
-from .schema import Argument, Symbol, Type
+from .model import Operator, Registry, has_out_form
+from .schema import Argument, Schema, Symbol, Type
+from .schema_parser import Problem
 
 _ARGUMENTS = {
     "Tensor": "TensorLike",
@@ -28,11 +30,26 @@ _RESULTS = {
 }
 
 
+def name_clashes(schema: Schema) -> Iterator[Problem]:
+    """Names that differ in the schema, but not once they are fit for Python."""
+    for items, names in (
+        (schema.arguments, map(_parameter_name, schema.arguments)),
+        (schema.results, map(_field_name, itertools.count(), schema.results)),
+    ):
+        owners: dict[str, Argument] = {}
+        for item, name in zip(items, names, strict=True):
+            if owners.setdefault(name, item).name != item.name:
+                yield Problem(item.offset, f"this and an earlier one are both '{name}' in Python")
+    for argument in schema.arguments:
+        if argument.name == "out" and has_out_form(schema):
+            yield Problem(argument.name_offset, "'out' is the keyword for the caller's outputs")
+
+
 def functions(registry: Registry) -> dict[str, list[Operator]]:
     """The overloads of each function, in the order in which a call tries them."""
     groups = defaultdict(list)
     for operator in sorted(registry.operators, key=lambda operator: operator.name):
-        if not keyword.iskeyword(operator.schema.base_name):
+        if not _is_reserved(operator.schema.base_name):
             groups[operator.schema.base_name].append(operator)
     return groups
 
@@ -41,7 +58,7 @@ def parameters(operator: Operator) -> Iterator[str]:
     arguments = operator.schema.arguments
     positional = [argument for argument in arguments if not argument.keyword_only]
     # Nothing can be passed under a reserved word, and Python has no default before a required one.
-    reserved = [argument for argument in positional if keyword.iskeyword(argument.name)]
+    reserved = [argument for argument in positional if _is_reserved(argument.name)]
     for place, argument in enumerate(positional):
         yield _parameter(argument, all(later.default for later in positional[place:]))
         if reserved and argument is reserved[-1]:
@@ -57,10 +74,8 @@ def fields(operator: Operator) -> dict[str, str]:
     """Those of its named tuple, which the package names in the same way."""
     named = {}
     for place, result in enumerate(operator.schema.results):
-        is_reserved = keyword.iskeyword(result.name) or result.name.startswith("_")
-        name = f"result{place}" if is_reserved or not result.name else result.name
         item = _RESULTS[result.type.meaning]
-        named[name] = f"_b.list[{item}]" if result.type.is_list else item
+        named[_field_name(place, result)] = f"_b.list[{item}]" if result.type.is_list else item
     return named
 
 
@@ -69,8 +84,21 @@ def result_type(operator: Operator) -> str:
     return types[0] if len(types) == 1 else f"_{operator.stem}_results"
 
 
+def _is_reserved(name: str) -> bool:
+    return keyword.iskeyword(name) or name == "__debug__"
+
+
+def _parameter_name(argument: Argument) -> str:
+    return argument.name + "_" * _is_reserved(argument.name)
+
+
+def _field_name(place: int, result: Argument) -> str:
+    is_fit = result.name[:1].isalpha() and not _is_reserved(result.name)
+    return result.name if is_fit else f"result{place}"
+
+
 def _parameter(argument: Argument, has_default: bool) -> str:
-    name = argument.name + "_" * keyword.iskeyword(argument.name)
+    name = _parameter_name(argument)
     return f"{name}: {_annotation(argument.type)}" + has_default * f" = {_default(argument)}"
 
 

@@ -1,10 +1,10 @@
-"""Reads a signature out of a document, and checks that C can express it."""
+"""Reads a signature out of a document, and checks that C and Python can express it."""
 
 from collections.abc import Iterator
 
 from yaml import Node
 
-from . import c_forms, c_text, defaults
+from . import c_forms, c_text, defaults, python_forms
 from .document import Document
 from .schema import BASE_TYPES, Argument, Schema
 from .schema_parser import Problem, SchemaError, parse_schema
@@ -43,6 +43,7 @@ def _problems(schema: Schema) -> Iterator[Problem]:
             yield Problem(argument.name_offset, f"'{name}' and '{first}' have one name in C")
         if argument.type.base in BASE_TYPES:
             yield from _argument_problems(argument)
+    yield from python_forms.name_clashes(schema)
     for result in schema.results:
         if result.type.base in BASE_TYPES and not c_forms.has_result_form(result.type):
             yield Problem(result.offset, f"a result of type '{result.type}' has no C form")

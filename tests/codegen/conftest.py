@@ -6,13 +6,10 @@ from hypothesis import HealthCheck, settings
 from opweave_gen.cli import main
 from opweave_gen.registry import read_registry
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+PATIENT = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, **PATIENT)
+# For `./dev fuzz registry`.
+settings.register_profile("unseeded", derandomize=False, max_examples=1000, **PATIENT)
 settings.load_profile("seeded")
 
 KERNELS = """\

@@ -1,8 +1,6 @@
 """What a sound registry means."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 ENTRY = "- func: f(Tensor self) -> Tensor\n  kernel: toy/unary\n"
 INTS = "uint8 uint16 uint32 uint64 int8 int16 int32 int64"
@@ -108,20 +106,3 @@ def test_the_way_of_writing_makes_no_difference(workspace, text):
     wanted = workspace.generate()
     workspace.write(text)
     assert workspace.generate() == wanted
-
-
-PIECES = [*"\n\t:-[]{},#&*!|>'\"?%\0\x85\u2028\ufeff\xa0é", "<<: ", "&a ", "*a", "!!bool ", "\n  "]
-
-
-@settings(max_examples=150)
-@given(st.lists(st.tuples(st.integers(0, len(PLAIN)), st.sampled_from(PIECES)), max_size=4))
-def test_a_damaged_registry_is_read_or_refused_with_a_place(workspace, edits):
-    text = PLAIN
-    for at, piece in edits:
-        text = text[:at] + piece + text[at:]
-    workspace.write(text.encode())
-    status, output, errors = workspace.run("check")
-    if status == 0:
-        assert output.endswith("no errors\n")
-    else:
-        assert errors.startswith(f"{workspace.registry}:")
