@@ -52,3 +52,8 @@ def default_cname(schema: Schema, prefix: str = OWN_PREFIX) -> str:
     """`add_.Tensor` is `ow_add_tensor_`, and `_to_copy` is `ow_to_copy`."""
     words = filter(None, [prefix, schema.base_name.strip("_"), schema.overload])
     return "_".join(words).lower() + "_" * schema.is_in_place
+
+
+def given_cname(text: str, prefix: str) -> str:
+    """An entry's `cname`, which may be written with the prefix or without."""
+    return f"{prefix}_" + text.removeprefix(f"{prefix}_")

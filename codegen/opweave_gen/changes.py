@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import cells, defaults
-from .c_names import default_cname
+from .c_names import default_cname, given_cname
 from .diagnostics import Report
 from .document import Document
 from .dtypes import Dtype
@@ -45,9 +45,7 @@ def read_entries(path: Path, report: Report, prefix: str) -> dict[str, Entry]:
         if schema.name in entries:
             document.error(fields["func"].value, f"repeated operator '{schema.name}'")
         given = document.text(fields["cname"].value, "'cname'") if "cname" in fields else None
-        cname = default_cname(schema, prefix)
-        if given:
-            cname = f"{prefix}_" + given.removeprefix(f"{prefix}_")
+        cname = given_cname(given, prefix) if given else default_cname(schema, prefix)
         entries[schema.name] = Entry(schema, cname, dtypes)
     return entries
 

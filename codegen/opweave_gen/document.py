@@ -108,6 +108,11 @@ class Document:
         self.error(node, unknown(what, word, known))
         return None
 
+    def optional_word(
+        self, fields: Fields, key: str, what: str, known: Collection[str]
+    ) -> str | None:
+        return self.word(fields[key].value, what, known) if key in fields else None
+
     def words(
         self, fields: Fields, key: str, what: str, known: Collection[str] | None = None
     ) -> tuple[str, ...]:
@@ -128,6 +133,10 @@ class Document:
             found = ", without quotes"
         self.error(node, f"{what} must be true or false{found}")
         return None
+
+    def flag(self, fields: Fields, key: str) -> bool:
+        """False where the key is absent."""
+        return key in fields and bool(self.boolean(fields[key].value, f"'{key}'"))
 
     def fields(self, node: Node, what: str, known: Collection[str] | None = None) -> Fields:
         """A mapping's keys, merged ones first so that its own come later and win."""

@@ -17,12 +17,8 @@ from .schema import Schema
 from .signatures import read_signature
 
 _TRAITS = ("shape_only", "pointwise", "crosses_devices")
-_SHARED_KEYS = (
-    "kinds",
-    "backends",
-    "promotion",
-    *_TRAITS,
-)  # a family's value is its kernels' default
+# A family's value of one of these is its kernels' default.
+_SHARED_KEYS = ("kinds", "backends", "promotion", *_TRAITS)
 _FAMILY_KEYS = (
     "specialised_on",
     "sources",
@@ -72,10 +68,9 @@ def read_catalogue(roots: Sequence[Path], report: Report, is_outside: bool = Fal
 
 def _family(document: Document, fields: Fields, names: Collection[str]) -> Family:
     folder = document.path.parent
-    specialised_on = None
-    if "specialised_on" in fields:
-        node = fields["specialised_on"].value
-        specialised_on = document.word(node, "specialisation", SPECIALISATIONS)
+    specialised_on = document.optional_word(
+        fields, "specialised_on", "specialisation", SPECIALISATIONS
+    )
     sources = {}
     if "sources" in fields:
         lists = document.fields(fields["sources"].value, "'sources'", ("shared", *BACKENDS))
@@ -108,10 +103,7 @@ def _add_kernel(
         if catalogue.is_outside and result.type.meaning in ("ScalarType", "Device"):
             message = f"an outside kernel cannot give a '{result.type}'"
             document.error(fields["signature"].value, message, result.offset - len(name))
-    traits = {
-        key: key in fields and bool(document.boolean(fields[key].value, f"'{key}'"))
-        for key in _TRAITS
-    }
+    traits = {key: document.flag(fields, key) for key in _TRAITS}
     with_sources = tuple(backend for backend in BACKENDS if backend in family.sources)
     backends = document.words(fields, "backends", "backend", BACKENDS) or (
         BACKENDS if traits["shape_only"] else with_sources
@@ -123,9 +115,7 @@ def _add_kernel(
         if argument.type.meaning == "Tensor" or str(argument.type) in ("Scalar", "Scalar?")
     ]
     promotes = document.words(fields, "promotes", "tensor or scalar argument", operands)
-    promotion = None
-    if "promotion" in fields:
-        promotion = document.word(fields["promotion"].value, "promotion", PROMOTIONS)
+    promotion = document.optional_word(fields, "promotion", "promotion", PROMOTIONS)
     kernel = Kernel(
         family,
         signature,

@@ -1,6 +1,7 @@
 """Reads the `functions` of a family's kernels.yaml."""
 
-from collections.abc import Collection, Iterator
+import functools
+from collections.abc import Iterator
 
 from yaml import Node
 
@@ -34,13 +35,8 @@ def read_functions(document: Document, family: Fields) -> Iterator[tuple[Node, P
 def _function(
     document: Document, fields: Fields, name: str, header: str, known: dict[str, Function]
 ) -> Function:
-    def word(key: str, what: str, words: Collection[str]) -> str | None:
-        return document.word(fields[key].value, what, words) if key in fields else None
-
-    flags = {
-        key: key in fields and bool(document.boolean(fields[key].value, f"'{key}'"))
-        for key in _FLAGS
-    }
+    word = functools.partial(document.optional_word, fields)
+    flags = {key: document.flag(fields, key) for key in _FLAGS}
     return Function(
         name=name,
         header=header,

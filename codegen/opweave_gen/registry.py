@@ -8,7 +8,7 @@ from pathlib import Path
 from yaml import MappingNode, Node
 
 from . import cells
-from .c_names import default_cname, taken_names
+from .c_names import default_cname, given_cname, taken_names
 from .diagnostics import Report, unknown
 from .document import Document, Fields
 from .families import Catalogue, read_catalogue
@@ -114,7 +114,7 @@ class _EntryReader:
         if "cname" in fields:
             node = fields["cname"].value
             given = self._document.text(node, "'cname'") or cname
-            cname = f"{self._prefix}_" + given.removeprefix(f"{self._prefix}_")
+            cname = given_cname(given, self._prefix)
             if not re.fullmatch(f"{self._prefix}_[a-z0-9_]+", cname):
                 message = f"cname '{given}' must be lower-case letters, digits and underscores"
                 self._document.error(node, message)
