@@ -1,5 +1,4 @@
-/* The calls and results of <opweave/kernel.h>, through the copy of Opweave that has the registry.
- */
+/* The calls and results of <opweave/kernel.h>, through the copy of Opweave that hosts it. */
 #include "kit/context.h"
 
 #include <stdarg.h>

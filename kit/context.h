@@ -16,7 +16,7 @@ struct ow_context {
     struct {
         ow_tensor **data;
         size_t size;
-    } lists[16];
+    } lists[16]; /* as many as a schema may have results */
 };
 
 /* Generated. */

@@ -12,8 +12,10 @@ kit_parts = {
   'opweave-kit': static_library(
     'opweave-kit',
     'context.c',
+    'rows.c',
     'tensors.c',
     'values.c',
+    '../runtime/makers.c',
     generated_headers,
     override_options: ['optimization=2'],
     pic: true,

@@ -1,26 +1,10 @@
-/* The dtypes, scalars and devices of <opweave/kernel.h>. */
-#include "runtime/element.h"
+/* The dtypes and elements of <opweave/kernel.h>. */
+#include "runtime/scalar.h"
 
 #include "kit/context.h"
 
 _Static_assert((int)OW_KIND_FLOAT == OWK_KIND_FLOAT && (int)OW_KIND_COMPLEX == OWK_KIND_COMPLEX,
                "the kinds are in one order");
-
-ow_scalar ow_none(void) { return (ow_scalar){.kind = OW_SCALAR_NONE}; }
-ow_scalar ow_bool(bool value) { return (ow_scalar){OW_SCALAR_BOOL, .as.boolean = value}; }
-ow_scalar ow_int(int64_t value) { return (ow_scalar){OW_SCALAR_INT, .as.integer = value}; }
-ow_scalar ow_float(double value) { return (ow_scalar){OW_SCALAR_FLOAT, .as.real = value}; }
-
-ow_scalar ow_uint(uint64_t value) {
-    return (ow_scalar){OW_SCALAR_UINT, .as.unsigned_integer = value};
-}
-
-ow_scalar ow_complex(double real, double imaginary) {
-    return (ow_scalar){OW_SCALAR_COMPLEX, .as.parts = {real, imaginary}};
-}
-
-ow_device ow_cpu(void) { return (ow_device){OW_DEVICE_CPU, 0}; }
-ow_device ow_cuda(int32_t index) { return (ow_device){OW_DEVICE_CUDA, index}; }
 
 const char *ow_dtype_name(ow_dtype dtype) { return owk_attached_host->dtype_name(dtype); }
 
@@ -50,14 +34,9 @@ ow_format ow_format_of(ow_dtype dtype) {
 }
 
 ow_status ow_store_scalar(const char *name, ow_dtype dtype, void *element, ow_scalar value) {
-    static const ow_dtype payload_dtypes[] = {
-        [OW_SCALAR_BOOL] = OW_BOOL,          [OW_SCALAR_INT] = OW_INT64,
-        [OW_SCALAR_UINT] = OW_UINT64,        [OW_SCALAR_FLOAT] = OW_FLOAT64,
-        [OW_SCALAR_COMPLEX] = OW_COMPLEX128,
-    };
     if (value.kind == OW_SCALAR_NONE || owk_size_of(dtype) == 0)
         return ow_fail(OW_ERROR_TYPE, "%s cannot be stored as %s", name, ow_dtype_name(dtype));
     OW_TRY(owk_attached_host->check_fill(name, value, dtype));
-    owk_cast_element(element, dtype, &value.as, payload_dtypes[value.kind]);
+    owk_cast_element(element, dtype, &value.as, owk_payload_dtype(value.kind));
     return OW_OK;
 }

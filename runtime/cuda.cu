@@ -32,8 +32,7 @@ const inventory &known_devices() {
     return devices;
 }
 
-/* For a call whose failure nobody can be told of. CUB would find it later, and take it as its own.
- */
+/* For a call whose failure nobody can be told of. CUB would later take it as its own. */
 bool succeeds(cudaError_t error) {
     if (error != cudaSuccess)
         cudaGetLastError();

@@ -5,9 +5,6 @@
 
 static _Thread_local ow_stream current_streams[OWK_MAX_CUDA_DEVICES];
 
-ow_device ow_cpu(void) { return (ow_device){OW_DEVICE_CPU, 0}; }
-ow_device ow_cuda(int32_t index) { return (ow_device){OW_DEVICE_CUDA, index}; }
-
 int32_t ow_device_count(ow_device_type type) {
     if (type == OW_DEVICE_CUDA)
         return (int32_t)owk_min(owk_cuda_count(), OWK_MAX_CUDA_DEVICES);

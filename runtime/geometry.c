@@ -2,9 +2,6 @@
 
 #include "runtime/error.h"
 
-/* Far beyond any memory, and low enough that sums of a few sizes or offsets in bytes are safe. */
-#define MAX_ELEMENTS (INT64_C(1) << 56)
-
 bool owk_ints_equal(ow_ints a, ow_ints b) {
     for (size_t i = 0; i < a.size && i < b.size; i++)
         if (a.data[i] != b.data[i])
@@ -26,7 +23,7 @@ ow_status owk_contiguous(ow_ints shape, owk_geometry *geometry) {
         geometry->shape[d] = shape.data[d];
         geometry->strides[d] = stride;
         if (__builtin_mul_overflow(stride, owk_max(shape.data[d], 1), &stride) ||
-            stride > MAX_ELEMENTS)
+            stride > OWK_MAX_ELEMENTS)
             return owk_fail(OW_ERROR_OVERFLOW, "shape %s is too large", owk_ints_text(shape).text);
     }
     geometry->ndim = (int)shape.size;
@@ -100,9 +97,9 @@ ow_status owk_span_of(const owk_geometry *geometry, int element_size, owk_span *
     for (int d = 0; d < geometry->ndim; d++) {
         const int64_t stride = geometry->strides[d];
         int64_t reach;
-        if (stride > MAX_ELEMENTS || stride < -MAX_ELEMENTS ||
+        if (stride > OWK_MAX_ELEMENTS || stride < -OWK_MAX_ELEMENTS ||
             __builtin_mul_overflow(owk_abs(stride), owk_max(geometry->shape[d] - 1, 0), &reach) ||
-            reach > MAX_ELEMENTS - (high - low))
+            reach > OWK_MAX_ELEMENTS - (high - low))
             return owk_fail(OW_ERROR_OVERFLOW, "strides %s of shape %s reach too far",
                             owk_ints_text(owk_strides_of(geometry)).text,
                             owk_ints_text(owk_shape_of(geometry)).text);

@@ -5,6 +5,9 @@
 
 OWK_BEGIN_C
 
+/* Far beyond any memory, and low enough that sums of a few sizes or offsets in bytes are safe. */
+#define OWK_MAX_ELEMENTS (INT64_C(1) << 56)
+
 /* Strides count elements. Only the first `ndim` entries are set, so copy one with
  * owk_geometry_copy. */
 typedef struct owk_geometry {

@@ -31,6 +31,20 @@ void owk_loop_sort(owk_loop *loop, int operand);
  * of the items is kept, and one dimension always remains. */
 void owk_loop_merge(owk_loop *loop);
 
+/* A merged loop over one tensor's elements, in row-major order or in that of its memory. */
+static inline void owk_loop_over(owk_loop *loop, const ow_tensor *tensor) {
+    owk_loop_init(loop, owk_shape(tensor));
+    owk_loop_add_tensor(loop, tensor);
+    owk_loop_merge(loop);
+}
+
+static inline void owk_loop_over_memory(owk_loop *loop, const ow_tensor *tensor) {
+    owk_loop_init(loop, owk_shape(tensor));
+    owk_loop_add_tensor(loop, tensor);
+    owk_loop_sort(loop, 0);
+    owk_loop_merge(loop);
+}
+
 /* Removes a dimension, for the caller to walk. At least one remains. */
 void owk_loop_remove(owk_loop *loop, int dim);
 

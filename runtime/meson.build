@@ -22,6 +22,7 @@ runtime_sources = files(
   'geometry.c',
   'large_block.c',
   'loop.c',
+  'makers.c',
   'memory.c',
   'operator.c',
   'output.c',
@@ -36,6 +37,7 @@ runtime_sources = files(
   'tensor.c',
   'tensor_access.c',
   'tensor_list.c',
+  'text.c',
   'trace.c',
   'value.c',
 )

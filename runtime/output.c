@@ -75,6 +75,13 @@ ow_status owk_output(owk_call *call, int index, ow_dtype dtype, ow_ints shape) {
     return owk_output_as(call, index, dtype, &geometry, call->device);
 }
 
+ow_status owk_output_like(owk_call *call, int index, ow_dtype dtype, const ow_tensor *model,
+                          ow_memory_format format, ow_device device) {
+    owk_geometry geometry;
+    OWK_TRY(owk_dense(owk_shape(model), format, &model->geometry, &geometry));
+    return owk_output_as(call, index, dtype, &geometry, device);
+}
+
 ow_status owk_output_view(owk_call *call, int index, const ow_tensor *base, ow_dtype dtype,
                           const owk_geometry *geometry, int64_t offset) {
     return owk_tensor_view(base->storage, dtype, geometry, base->offset + offset,

@@ -14,6 +14,10 @@ ow_status owk_output(owk_call *call, int index, ow_dtype dtype, ow_ints shape);
 ow_status owk_output_as(owk_call *call, int index, ow_dtype dtype, const owk_geometry *geometry,
                         ow_device device);
 
+/* The same, with the shape of `model`, and the strides that owk_dense gives for it. */
+ow_status owk_output_like(owk_call *call, int index, ow_dtype dtype, const ow_tensor *model,
+                          ow_memory_format format, ow_device device);
+
 /* A view of `base`'s storage, whose element 0 is `offset` bytes from base's. */
 ow_status owk_output_view(owk_call *call, int index, const ow_tensor *base, ow_dtype dtype,
                           const owk_geometry *geometry, int64_t offset);

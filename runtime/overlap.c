@@ -41,8 +41,6 @@ static void add_term(equation *sum, int64_t stride, int64_t least, int64_t most)
     sum->terms[at] = added;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
-
 static bool search(equation *sum, int at, int64_t target) {
     if (at == sum->count)
         return target == 0;
@@ -65,7 +63,7 @@ static bool has_solution(equation *sum) {
     for (int i = sum->count - 1; i >= 0; i--) {
         term *last = &sum->terms[i];
         last->reach = reach += last->stride * last->most;
-        last->divisor = divisor = common_divisor(last->stride, divisor);
+        last->divisor = divisor = owk_common_divisor(last->stride, divisor);
     }
     return search(sum, 0, sum->target);
 }
@@ -85,7 +83,7 @@ bool owk_overlap(const ow_tensor *a, const ow_tensor *b) {
     const int64_t a_size = owk_size_of(a->dtype), b_size = owk_size_of(b->dtype);
     const int64_t distance = (int64_t)((uintptr_t)owk_data(b) - (uintptr_t)owk_data(a));
     /* Counting in the largest unit that divides everything keeps the divisor test sharp. */
-    const int64_t unit = common_divisor(owk_abs(distance), owk_min(a_size, b_size));
+    const int64_t unit = owk_common_divisor(owk_abs(distance), owk_min(a_size, b_size));
     equation sum;
     start(&sum, distance / unit);
     add_dimensions(&sum, a, a_size / unit);

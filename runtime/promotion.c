@@ -10,11 +10,12 @@ static ow_dtype with_kind_and_size(owk_kind kind, int64_t size) {
     return OW_DTYPE_NONE;
 }
 
-ow_dtype owk_promote(ow_dtype a, ow_dtype b) {
+/* OW_DTYPE_NONE for uint64 with a signed dtype, which nothing holds both of. */
+static ow_dtype promote(ow_dtype a, ow_dtype b) {
     if (a == b)
         return a;
     if (owk_kind_of(a) > owk_kind_of(b))
-        return owk_promote(b, a);
+        return promote(b, a);
     const owk_dtype_row low = owk_dtype_info(a), high = owk_dtype_info(b);
     if (low.kind == high.kind && low.size != high.size)
         return low.size > high.size ? a : b;
@@ -57,7 +58,7 @@ static void meet(meeting *met, const char *name, ow_dtype dtype, standing stands
         met->dtype = dtype;
         met->misfit = NULL;
     } else if (weight == met->weight && dtype != met->dtype) {
-        const ow_dtype common = owk_promote(met->dtype, dtype);
+        const ow_dtype common = promote(met->dtype, dtype);
         if (common != OW_DTYPE_NONE) {
             met->dtype = common;
         } else if (met->rule == OWK_PROMOTION_COMPARISON) {
@@ -106,6 +107,6 @@ ow_status owk_promote_arguments(const ow_operator *op, const void *args, ow_dtyp
     if (met.misfit)
         return owk_fail(OW_ERROR_TYPE, "%s is %s, and no dtype holds both that and %s", met.misfit,
                         ow_dtype_name(met.misfit_dtype), ow_dtype_name(met.dtype));
-    *dtype = met.has_complex ? owk_promote(met.dtype, OW_COMPLEX64) : met.dtype;
+    *dtype = met.has_complex ? promote(met.dtype, OW_COMPLEX64) : met.dtype;
     return OW_OK;
 }

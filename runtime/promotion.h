@@ -1,13 +1,10 @@
-/* The dtype in which two meet: PyTorch's rule, extended to the unsigned and 8-bit dtypes. */
+/* The dtype in which operands meet: PyTorch's rule, extended to the unsigned and 8-bit dtypes. */
 #pragma once
 
 #include "runtime/operator.h"
 #include "runtime/tensor.h"
 
 OWK_BEGIN_C
-
-/* OW_DTYPE_NONE for uint64 with a signed dtype, which nothing holds both of. */
-ow_dtype owk_promote(ow_dtype a, ow_dtype b);
 
 /* Of the operator's promoted arguments. The highest category (bool, integer, float, complex) wins.
  * Within it, tensors with dimensions decide; failing those, 0-d tensors; failing those, scalars,

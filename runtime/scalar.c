@@ -4,26 +4,6 @@
 
 #include "runtime/error.h"
 
-ow_scalar ow_none(void) { return (ow_scalar){.kind = OW_SCALAR_NONE}; }
-ow_scalar ow_bool(bool value) { return (ow_scalar){OW_SCALAR_BOOL, .as.boolean = value}; }
-ow_scalar ow_int(int64_t value) { return (ow_scalar){OW_SCALAR_INT, .as.integer = value}; }
-ow_scalar ow_float(double value) { return (ow_scalar){OW_SCALAR_FLOAT, .as.real = value}; }
-
-ow_scalar ow_uint(uint64_t value) {
-    return (ow_scalar){OW_SCALAR_UINT, .as.unsigned_integer = value};
-}
-
-ow_scalar ow_complex(double real, double imaginary) {
-    return (ow_scalar){OW_SCALAR_COMPLEX, .as.parts = {real, imaginary}};
-}
-
-/* The dtype whose element a scalar's payload is. */
-static const ow_dtype payload_dtypes[] = {
-    [OW_SCALAR_BOOL] = OW_BOOL,          [OW_SCALAR_INT] = OW_INT64,
-    [OW_SCALAR_UINT] = OW_UINT64,        [OW_SCALAR_FLOAT] = OW_FLOAT64,
-    [OW_SCALAR_COMPLEX] = OW_COMPLEX128,
-};
-
 /* Not inlined: for dtypes that are not constants, the cast is long. */
 __attribute__((noinline)) static void cast(void *to, ow_dtype to_dtype, const void *from,
                                            ow_dtype from_dtype) {
@@ -37,14 +17,14 @@ ow_scalar owk_scalar_from_element(const void *element, ow_dtype dtype) {
         [OWK_KIND_COMPLEX] = OW_SCALAR_COMPLEX,
     };
     ow_scalar scalar = {.kind = dtype == OW_UINT64 ? OW_SCALAR_UINT : kinds[owk_kind_of(dtype)]};
-    cast(&scalar.as, payload_dtypes[scalar.kind], element, dtype);
+    cast(&scalar.as, owk_payload_dtype(scalar.kind), element, dtype);
     return scalar;
 }
 
 owk_element owk_scalar_to_element(ow_scalar scalar, ow_dtype dtype) {
     owk_element element = {{0}};
     if (scalar.kind != OW_SCALAR_NONE)
-        cast(element.bytes, dtype, &scalar.as, payload_dtypes[scalar.kind]);
+        cast(element.bytes, dtype, &scalar.as, owk_payload_dtype(scalar.kind));
     return element;
 }
 

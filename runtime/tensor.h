@@ -35,6 +35,11 @@ static inline int64_t owk_numel(const ow_tensor *tensor) {
 static inline ow_ints owk_shape(const ow_tensor *tensor) { return owk_shape_of(&tensor->geometry); }
 static inline ow_device owk_device(const ow_tensor *tensor) { return tensor->storage->device; }
 
+/* A 0-d tensor counts as having one dimension. */
+static inline int64_t owk_size_along(const ow_tensor *tensor, int dim) {
+    return tensor->geometry.ndim ? tensor->geometry.shape[dim] : 1;
+}
+
 /* On fresh storage that covers its strides. */
 ow_status owk_tensor_allocate(ow_dtype dtype, const owk_geometry *geometry, ow_device device,
                               ow_tensor **tensor);

@@ -24,7 +24,7 @@ INCLUDE = "#include <opweave/opweave.h>\n"
 # The system's headers are left out, so that a type has one spelling on every processor.
 SYSTEM_HEADERS = ("stdbool.h", "stddef.h", "stdint.h")
 SYSTEM_TYPES = ["bool", "size_t", *(f"{u}int{n}_t" for u in ("", "u") for n in (8, 16, 32, 64))]
-INTERNAL_MACROS = ("OW_API", "OW_LIST_OF")
+INTERNAL_MACROS = ("OW_API", "OW_LIST_OF_")
 OPEN_STRUCTS = ("ow_parameter",)  # only the library makes these, so they may grow at the end
 FORBIDDEN = re.compile(r"_*(abort|exit|assert_fail|printf|puts|stdout|stderr)(_chk)?")
 

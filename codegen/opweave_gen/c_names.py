@@ -7,7 +7,7 @@ from .schema import Schema
 
 _RUNTIME = {
     "": """allocator bool bools call complex cpu cuda default_allocator device dtype float floats
-        int ints isa keyword last_error layout list_literal make_list_literal max_threads
+        int ints isa keyword last_error layout list_literal_ make_list_literal_ max_threads
         memory_format mutable_tensors none operator parameter register registry release_callback
         scalar scalar_kind scalars set_allocator set_max_threads status status_name stream strings
         tensor tensors trim_scratch type uint value version""",

@@ -1,5 +1,4 @@
-/* A fold in cells of scratch, a stage at a time: it rounds once, and writes only what was picked.
- */
+/* A fold in cells of scratch, a stage at a time: it rounds once, and writes only the picks. */
 #include "kernels/accumulate/cpu.h"
 #include "kernels/common/block.h"
 #include "kernels/common/copy.h"

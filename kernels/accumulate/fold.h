@@ -43,19 +43,20 @@ typedef double owk_real;
 typedef owk_value owk_real;
 #endif
 
-#define OWK_HEADROOM ((owk_real)0x1p64)
+#define OWK_MEAN_HEADROOM ((owk_real)0x1p64)
 
 OWK_INLINE owk_excess owk_no_excess(void) { return owk_value_of(0); }
 
 OWK_INLINE owk_real owk_real_mean(owk_real sum, owk_real scaled, int64_t count) {
-    return isfinite(sum) ? sum / (owk_real)count : scaled / (owk_real)count * OWK_HEADROOM;
+    return isfinite(sum) ? sum / (owk_real)count : scaled / (owk_real)count * OWK_MEAN_HEADROOM;
 }
 #endif
 
 #if defined(OWK_COMPUTES_COMPLEX)
 OWK_INLINE owk_excess owk_excess_after(owk_excess excess, owk_value sum, owk_value item) {
     (void)sum;
-    return owk_add(excess, owk_complex_of(item.real / OWK_HEADROOM, item.imaginary / OWK_HEADROOM));
+    return owk_add(
+        excess, owk_complex_of(item.real / OWK_MEAN_HEADROOM, item.imaginary / OWK_MEAN_HEADROOM));
 }
 
 OWK_INLINE owk_value owk_mean_of(owk_value sum, owk_excess excess, int64_t count) {
@@ -65,7 +66,7 @@ OWK_INLINE owk_value owk_mean_of(owk_value sum, owk_excess excess, int64_t count
 #elif defined(OWK_COMPUTES_FLOAT)
 OWK_INLINE owk_excess owk_excess_after(owk_excess excess, owk_value sum, owk_value item) {
     (void)sum;
-    return excess + item / OWK_HEADROOM;
+    return excess + item / OWK_MEAN_HEADROOM;
 }
 
 OWK_INLINE owk_value owk_mean_of(owk_value sum, owk_excess excess, int64_t count) {

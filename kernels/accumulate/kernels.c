@@ -27,12 +27,12 @@ ow_status OWK_KERNEL(index_put)(owk_call *call, const owk_index_put_args *args) 
     scattering.table = owk_result(call, 0);
     scattering.self = args->self;
     scattering.is_fill = false;
-    owk_slicing slicing;
+    owk_item_layout layout;
     owk_geometry spread;
-    OWK_TRY(owk_join_indices(call, scattering.table, args->indices, &scattering.request, &slicing));
+    OWK_TRY(owk_join_indices(call, scattering.table, args->indices, &scattering.request, &layout));
     OWK_TRY(
-        owk_broadcast_to("values", &args->values->geometry, owk_shape_of(&slicing.items), &spread));
-    owk_request_slices(&scattering.request, &slicing, args->values);
+        owk_broadcast_to("values", &args->values->geometry, owk_shape_of(&layout.items), &spread));
+    owk_request_slices(&scattering.request, &layout, args->values);
     return args->accumulate ? accumulate(call, &scattering, OWK_FOLD_SUM, true)
                             : owk_scatter(call, &scattering);
 }

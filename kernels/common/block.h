@@ -10,10 +10,14 @@ typedef struct owk_run {
     ow_dtype dtype;
 } owk_run;
 
-/* Whether it can be used as an array of `compute` just as it is. */
+/* Whether adjacent elements of `dtype` can be used as an array of `wanted` just as they are. */
+OWK_INLINE bool owk_is_array_of(const void *data, ow_dtype dtype, ow_dtype wanted) {
+    return dtype == wanted &&
+           ((uintptr_t)data & ((uintptr_t)owk_size_of(owk_part_dtype(wanted)) - 1)) == 0;
+}
+
 OWK_INLINE bool owk_run_is_array_of(owk_run run, ow_dtype compute) {
-    return run.dtype == compute && run.stride == owk_size_of(compute) &&
-           (uintptr_t)run.data % (uintptr_t)owk_size_of(owk_part_dtype(compute)) == 0;
+    return run.stride == owk_size_of(compute) && owk_is_array_of(run.data, run.dtype, compute);
 }
 
 /* Casts `count` elements into the array `room`. */

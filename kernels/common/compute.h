@@ -51,11 +51,3 @@ OWK_INLINE owk_value owk_multiply(owk_value a, owk_value b) {
 
 OWK_INLINE bool owk_is_zero(owk_value a) { return a == 0; }
 #endif
-
-/* By the rules of a cast. None gives zero. */
-static inline owk_value owk_value_of_scalar(ow_scalar scalar) {
-    const owk_element element = owk_scalar_to_element(scalar, OWK_COMPUTE);
-    owk_value value;
-    memcpy(&value, element.bytes, sizeof value);
-    return value;
-}

@@ -1,7 +1,5 @@
 #include "kernels/common/part.h"
 
-#define MAX_STRIDE (INT64_C(1) << 56)
-
 void owk_narrow_dim(ow_tensor *part, int dim, int64_t start, int64_t length) {
     const int64_t skipped = start * part->geometry.strides[dim] * owk_size_of(part->dtype);
     /* Only an empty part can fall before the storage, and resize_ would grow it from there. */
@@ -58,7 +56,7 @@ ow_status owk_slice_part(ow_tensor *part, int64_t dim, const int64_t *start, con
 int64_t owk_stride_times(int64_t stride, int64_t factor) {
     int64_t product;
     const bool overflows = __builtin_mul_overflow(stride, factor, &product);
-    return overflows || product > MAX_STRIDE || product < -MAX_STRIDE ? 1 : product;
+    return overflows || product > OWK_MAX_ELEMENTS || product < -OWK_MAX_ELEMENTS ? 1 : product;
 }
 
 ow_status owk_check_real_dim(int64_t dim, int ndim, int *wrapped) {

@@ -1,4 +1,4 @@
-/* Shape arithmetic that several families share. */
+/* Reading the same elements under another shape, for view and reshape. */
 #pragma once
 
 #include "runtime/kernel.h"
@@ -9,8 +9,7 @@ OWK_BEGIN_C
 ow_status owk_infer_shape(const char *name, ow_ints size, const ow_tensor *self,
                           owk_geometry *shape);
 
-/* Sets the strides under which `view` reads the elements of `base` in row-major order, if any do.
- */
+/* Sets any strides under which `view` reads the elements of `base` in row-major order. */
 bool owk_restride(const owk_geometry *base, owk_geometry *view);
 
 OWK_END_C

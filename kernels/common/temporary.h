@@ -1,7 +1,7 @@
 /* A contiguous tensor in the call's scratch, for one step of a kernel to hand to the next. */
 #pragma once
 
-#include "runtime/kernel.h"
+#include "kernels/common/copy.h"
 
 typedef struct owk_temporary {
     ow_tensor tensor;
@@ -19,4 +19,13 @@ static inline ow_status owk_make_temporary(owk_call *call, ow_dtype dtype, ow_in
     made->storage.size = copies * owk_numel(&made->tensor) * owk_size_of(dtype);
     made->storage.data = (char *)owk_scratch(call, made->storage.size);
     return made->storage.data ? OW_OK : OW_ERROR_OUT_OF_MEMORY;
+}
+
+/* Points `*tensor` at a copy of itself in `dtype`, which `room` describes. */
+static inline ow_status owk_cast_to_temporary(owk_call *call, ow_dtype dtype,
+                                              const ow_tensor **tensor, owk_temporary *room) {
+    OWK_TRY(owk_make_temporary(call, dtype, owk_shape(*tensor), 1, room));
+    OWK_TRY(owk_copy(call, &room->tensor, *tensor));
+    *tensor = &room->tensor;
+    return OW_OK;
 }

@@ -10,21 +10,15 @@ ow_status owk_reshape_shape(owk_call *call, const owk_reshape_args *args) {
     return owk_output(call, 0, self->dtype, owk_shape_of(&geometry));
 }
 
-static ow_status output_like(owk_call *call, const ow_tensor *self, ow_dtype dtype,
-                             ow_device device, ow_memory_format format) {
-    owk_geometry geometry;
-    OWK_TRY(owk_dense(owk_shape(self), format, &self->geometry, &geometry));
-    return owk_output_as(call, 0, dtype, &geometry, device);
-}
-
 ow_status owk_clone_shape(owk_call *call, const owk_clone_args *args) {
-    return output_like(call, args->self, args->self->dtype, call->device, args->memory_format);
+    return owk_output_like(call, 0, args->self->dtype, args->self, args->memory_format,
+                           call->device);
 }
 
 ow_status owk_to_copy_shape(owk_call *call, const owk_to_copy_args *args) {
     const ow_dtype dtype = args->dtype == OW_DTYPE_NONE ? args->self->dtype : args->dtype;
     const ow_device device = args->device ? *args->device : owk_device(args->self);
-    return output_like(call, args->self, dtype, device, args->memory_format);
+    return owk_output_like(call, 0, dtype, args->self, args->memory_format, device);
 }
 
 ow_status owk_copy_into_shape(owk_call *call, const owk_copy_into_args *args) {

@@ -55,3 +55,22 @@ static OWK_DEVICE void owk_write_value(char *to, ow_dtype dtype, owk_value value
     else
         owk_write_any(to, dtype, value);
 }
+
+#define OWK_READ_OWN_CASE(dtype, name, size, kind, compute, ...)                                   \
+    if constexpr ((compute) == OWK_COMPUTE)                                                        \
+        if (own == (dtype))                                                                        \
+            return owk_read_as<dtype, size>(from);
+#define OWK_WRITE_OWN_CASE(dtype, name, size, kind, compute, ...)                                  \
+    if constexpr ((compute) == OWK_COMPUTE)                                                        \
+        if (own == (dtype))                                                                        \
+            return owk_write_as<dtype, size>(to, value);
+
+/* These two take only the dtypes that compute in this type, and make no code for the others. */
+static OWK_DEVICE owk_value owk_read_own(const char *from, ow_dtype own) {
+    OWK_FOR_EACH_DTYPE(OWK_READ_OWN_CASE)
+    return {};
+}
+
+static OWK_DEVICE void owk_write_own(char *to, ow_dtype own, owk_value value) {
+    OWK_FOR_EACH_DTYPE(OWK_WRITE_OWN_CASE);
+}

@@ -1,6 +1,6 @@
 /* Constants and progressions on CUDA. Their values travel in the kernel's parameters, so nothing is
  * copied from the host or waited for. */
-#include "kernels/common/cuda/copy.cuh"
+#include "kernels/cuda/words.cuh"
 #include "kernels/factory/factory.h"
 
 namespace {
@@ -16,21 +16,6 @@ template <class Word>
 __global__ void __launch_bounds__(OWK_BLOCK) constant_kernel(OWK_JOB constant_job job) {
     for (int64_t i = owk_grid_thread(); i < job.count; i += owk_grid_threads())
         owk_store(job.to + job.words.offsets(i).of[0], owk_word_in<Word>(job.pattern));
-}
-
-/* Counts contiguous rows in words as wide as their length and addresses allow; gives that width. */
-int widen(owk_loop &loop, const char *to, int size) {
-    if (loop.strides[0][0] != size)
-        return size;
-    const int64_t row_bytes = loop.shape[0] * size;
-    uint64_t bits =
-        sizeof(owk_word16) | static_cast<uint64_t>(row_bytes) | reinterpret_cast<uintptr_t>(to);
-    for (int d = 1; d < loop.ndim; d++)
-        bits |= static_cast<uint64_t>(loop.strides[d][0]);
-    const int width = static_cast<int>(owk_max(1 << __builtin_ctzll(bits), size));
-    loop.shape[0] = row_bytes / width;
-    loop.strides[0][0] = width;
-    return width;
 }
 
 struct progression_job {
@@ -60,11 +45,10 @@ ow_status owk_write_constant(owk_call *call, const ow_tensor *to, owk_element va
     for (int i = size; i < OWK_MAX_ELEMENT_SIZE; i++)
         value.bytes[i] = value.bytes[i - size];
     owk_loop loop;
-    owk_loop_init(&loop, owk_shape(to));
-    owk_loop_add_tensor(&loop, to);
-    owk_loop_sort(&loop, 0);
-    owk_loop_merge(&loop);
-    const int width = widen(loop, owk_data(to), size);
+    owk_loop_over_memory(&loop, to);
+    const uint64_t start = reinterpret_cast<uintptr_t>(owk_data(to));
+    const int width =
+        loop.strides[0][0] == size ? owk_recount_in_words(loop, 1, start, size) : size;
     const constant_job job = {value, owk_data(to), owk_loop_count(&loop), owk_indexer_of<1>(loop)};
     return owk_on_device(device.index, [&] {
         return owk_with_word(width, [&](auto word) {

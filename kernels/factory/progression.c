@@ -4,14 +4,10 @@
 #include "factory_kernels.h"
 #include "kernels/factory/factory.h"
 
-#define MAX_LENGTH (INT64_C(1) << 56)
-
 /* It holds every int64 and uint64, and their differences. */
 __extension__ typedef __int128 wide_integer;
 
-static double real_of(ow_scalar scalar) {
-    return owk_load_double(owk_scalar_to_element(scalar, OW_FLOAT64).bytes, OW_FLOAT64);
-}
+static double real_of(ow_scalar scalar) { return owk_cast_scalar(scalar, OW_FLOAT64).as.real; }
 
 /* A fraction truncates, and a magnitude beyond 64 bits saturates. */
 static wide_integer integer_of(ow_scalar scalar) {
@@ -40,18 +36,18 @@ static ow_status check_real(const char *name, ow_scalar scalar) {
     return OW_OK;
 }
 
-/* Negative if the step leads away from the end, and above MAX_LENGTH if there are too many. */
+/* Negative if the step leads away from the end, and INT64_MAX if there are too many. */
 static int64_t count_terms(const owk_arange_step_args *args) {
     if (is_integer(args->start) && is_integer(args->end) && is_integer(args->step)) {
         const wide_integer step = integer_of(args->step), sign = step < 0 ? -1 : 1;
         const wide_integer distance = sign * (integer_of(args->end) - integer_of(args->start));
         const wide_integer count = (distance + sign * step - 1) / (sign * step);
-        return distance < 0 ? -1 : count > MAX_LENGTH ? INT64_MAX : (int64_t)count;
+        return distance < 0 ? -1 : count > OWK_MAX_ELEMENTS ? INT64_MAX : (int64_t)count;
     }
     const double distance = real_of(args->end) - real_of(args->start), step = real_of(args->step);
     if (step < 0 ? distance > 0 : distance < 0)
         return -1;
-    return distance / step > MAX_LENGTH ? INT64_MAX : (int64_t)ceil(distance / step);
+    return distance / step > OWK_MAX_ELEMENTS ? INT64_MAX : (int64_t)ceil(distance / step);
 }
 
 static ow_status check_last_term(const owk_arange_step_args *args, ow_dtype dtype, int64_t count) {
@@ -79,7 +75,7 @@ ow_status owk_arange_step_shape(owk_call *call, const owk_arange_step_args *args
                         owk_scalar_text(args->step).text, ow_dtype_name(call->dtype));
 
     const int64_t count = count_terms(args);
-    if (count < 0 || count > MAX_LENGTH)
+    if (count < 0 || count > OWK_MAX_ELEMENTS)
         return owk_fail(count < 0 ? OW_ERROR_ARGUMENT : OW_ERROR_OVERFLOW,
                         "step %s from start %s %s end %s", owk_scalar_text(args->step).text,
                         owk_scalar_text(args->start).text,

@@ -21,11 +21,9 @@ ow_status owk_full_shape(owk_call *call, const owk_full_args *args) {
 ow_status owk_full_like_shape(owk_call *call, const owk_full_like_args *args) {
     const ow_tensor *self = args->self;
     const ow_dtype dtype = args->dtype == OW_DTYPE_NONE ? self->dtype : args->dtype;
-    owk_geometry geometry;
+    const ow_device device = args->device ? *args->device : owk_device(self);
     OWK_TRY(owk_check_fill("fill_value", args->fill_value, dtype));
-    OWK_TRY(owk_dense(owk_shape(self), args->memory_format, &self->geometry, &geometry));
-    return owk_output_as(call, 0, dtype, &geometry,
-                         args->device ? *args->device : owk_device(self));
+    return owk_output_like(call, 0, dtype, self, args->memory_format, device);
 }
 
 ow_status owk_scalar_tensor_shape(owk_call *call, const owk_scalar_tensor_args *args) {

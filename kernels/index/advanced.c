@@ -86,15 +86,6 @@ static ow_status broadcast_terms(const terms *all, owk_geometry *joint) {
     return owk_contiguous((ow_ints){shape, ndim}, joint);
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    while (b != 0) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* The joint index counts from the lowest address that the terms reach, in the longest steps that
  * reach them all. So its extent is as small as their strides allow. */
 static ow_status sum_terms(owk_call *call, const terms *all, owk_indexing *request) {
@@ -102,7 +93,7 @@ static ow_status sum_terms(owk_call *call, const terms *all, owk_indexing *reque
     bool is_empty = false;
     for (int i = 0; i < all->count; i++) {
         const owk_index index = all->each[i].index;
-        step = common_divisor(step, owk_abs(index.stride));
+        step = owk_common_divisor(step, owk_abs(index.stride));
         lowest += owk_min((index.extent - 1) * index.stride, 0);
         span += (index.extent - 1) * owk_abs(index.stride);
         is_empty |= index.extent == 0;
@@ -113,7 +104,7 @@ static ow_status sum_terms(owk_call *call, const terms *all, owk_indexing *reque
     if (!positions)
         return OW_ERROR_OUT_OF_MEMORY;
 
-    owk_slicing joint = {.trailing = 0};
+    owk_item_layout joint = {.trailing = 0};
     ow_tensor sums = {.storage = &(owk_storage){.data = positions}, .dtype = OW_INT64};
     owk_geometry_copy(&joint.items, &request->index_geometry);
     owk_geometry_copy(&sums.geometry, &request->index_geometry);
@@ -132,7 +123,7 @@ static ow_status sum_terms(owk_call *call, const terms *all, owk_indexing *reque
 }
 
 ow_status owk_join_indices(owk_call *call, const ow_tensor *table, ow_tensors indices,
-                           owk_indexing *request, owk_slicing *slicing) {
+                           owk_indexing *request, owk_item_layout *layout) {
     terms all;
     all.count = 0;
     uint64_t indexed = 0;
@@ -163,6 +154,5 @@ ow_status owk_join_indices(owk_call *call, const ow_tensor *table, ow_tensors in
         OWK_TRY(broadcast_terms(&all, &request->index_geometry));
         OWK_TRY(sum_terms(call, &all, request));
     }
-    return owk_slice_table(table, indexed, leading, owk_shape_of(&request->index_geometry),
-                           slicing);
+    return owk_slice_table(table, indexed, leading, owk_shape_of(&request->index_geometry), layout);
 }

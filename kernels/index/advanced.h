@@ -16,7 +16,7 @@ ow_status owk_check_indices(const ow_tensor *self, ow_tensors indices);
 /* Sets the request's table and index, and says what the items are. A mask waits for the stream. */
 #define owk_join_indices OWK_PER_TARGET(owk_join_indices)
 ow_status owk_join_indices(owk_call *call, const ow_tensor *table, ow_tensors indices,
-                           owk_indexing *request, owk_slicing *slicing);
+                           owk_indexing *request, owk_item_layout *layout);
 #endif
 
 OWK_END_C

@@ -66,18 +66,19 @@ void owk_request_elements(owk_indexing *request, const ow_tensor *table, int64_t
                           const ow_tensor *index, char *items, const owk_geometry *item_geometry);
 
 /* The items of an index whose entries each pick a whole slice, as index_select's do. */
-typedef struct owk_slicing {
+typedef struct owk_item_layout {
     owk_geometry items; /* their shape, with the table's strides: 0 along the index's dimensions */
     int trailing;       /* dimensions after the index's */
-} owk_slicing;
+} owk_item_layout;
 
 /* The dimensions whose bits are set in `indexed` give way to `shape`, which follows the first
  * `leading` of the others. */
 ow_status owk_slice_table(const ow_tensor *table, uint64_t indexed, int leading, ow_ints shape,
-                          owk_slicing *slicing);
+                          owk_item_layout *layout);
 
-/* Completes a request that has its table and index. The items broadcast to the slicing's shape. */
-void owk_request_slices(owk_indexing *request, const owk_slicing *slicing, const ow_tensor *items);
+/* Completes a request that has its table and index. The items broadcast to the layout's shape. */
+void owk_request_slices(owk_indexing *request, const owk_item_layout *layout,
+                        const ow_tensor *items);
 
 /* Each backend provides these two, and checks the index in them. */
 #ifdef OWK_TARGET

@@ -14,10 +14,10 @@ ow_status OWK_KERNEL(gather)(owk_call *call, const owk_gather_args *args) {
 static ow_status select_slices(owk_call *call, const ow_tensor *table, int dim,
                                const ow_tensor *index, ow_ints index_shape, int name) {
     owk_indexing request;
-    owk_slicing slicing;
-    OWK_TRY(owk_slice_table(table, UINT64_C(1) << dim, dim, index_shape, &slicing));
+    owk_item_layout layout;
+    OWK_TRY(owk_slice_table(table, UINT64_C(1) << dim, dim, index_shape, &layout));
     owk_index_along(&request, table, dim, index, name);
-    owk_request_slices(&request, &slicing, owk_result(call, 0));
+    owk_request_slices(&request, &layout, owk_result(call, 0));
     return owk_gather(call, &request);
 }
 
@@ -33,10 +33,10 @@ ow_status OWK_KERNEL(embedding)(owk_call *call, const owk_embedding_args *args) 
 
 ow_status OWK_KERNEL(index)(owk_call *call, const owk_index_args *args) {
     owk_indexing request;
-    owk_slicing slicing;
-    OWK_TRY(owk_join_indices(call, args->self, args->indices, &request, &slicing));
-    OWK_TRY(owk_output(call, 0, args->self->dtype, owk_shape_of(&slicing.items)));
-    owk_request_slices(&request, &slicing, owk_result(call, 0));
+    owk_item_layout layout;
+    OWK_TRY(owk_join_indices(call, args->self, args->indices, &request, &layout));
+    OWK_TRY(owk_output(call, 0, args->self->dtype, owk_shape_of(&layout.items)));
+    owk_request_slices(&request, &layout, owk_result(call, 0));
     return owk_gather(call, &request);
 }
 

@@ -1,7 +1,7 @@
 # The indexing engine, and the operators that only read through an index.
 uses: [common]
 sources:
-  shared: [request.c, shapes.c]
+  shared: [checks.c, request.c, shapes.c]
   cpu: [kernels.c, advanced.c, cpu/walk.c, cpu/move.c, cpu/nonzero.c]
   cuda: [kernels.c, advanced.c, cuda/gather.cu, cuda/nonzero.cu]
 kernels:

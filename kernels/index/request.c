@@ -1,58 +1,9 @@
-/* Checking the arguments that indexing operators share, and making requests of them. */
+/* From an operator's arguments to the request. */
 #include "kernels/index/indexing.h"
-
-static owk_text name_text(int name) {
-    owk_text text = {""};
-    if (name >= 0)
-        owk_append(&text, "indices[%d]", name);
-    else
-        owk_append(&text, name == OWK_NAMED_INDEX ? "index" : "indices");
-    return text;
-}
-
-ow_status owk_fail_index(int name, int64_t value, int64_t extent) {
-    return owk_fail(OW_ERROR_INDEX,
-                    "%s holds %" PRId64 ", which is outside [%" PRId64 ", %" PRId64 ")",
-                    name_text(name).text, value, name >= 0 ? -extent : 0, extent);
-}
-
-ow_status owk_check_index_dtype(int name, const ow_tensor *index) {
-    if (index->dtype == OW_INT64 || index->dtype == OW_INT32)
-        return OW_OK;
-    return owk_fail(OW_ERROR_TYPE, "%s is %s, but must be %sint32 or int64", name_text(name).text,
-                    ow_dtype_name(index->dtype), name >= 0 ? "bool, uint8, " : "");
-}
-
-ow_status owk_check_same_dtype(const char *name, const ow_tensor *tensor, const ow_tensor *self) {
-    if (tensor->dtype == self->dtype)
-        return OW_OK;
-    return owk_fail(OW_ERROR_TYPE, "%s is %s, but self is %s", name, ow_dtype_name(tensor->dtype),
-                    ow_dtype_name(self->dtype));
-}
-
-/* A 0-d tensor counts as having one dimension. */
-static int64_t size_along(const ow_tensor *tensor, int dim) {
-    return tensor->geometry.ndim ? tensor->geometry.shape[dim] : 1;
-}
-
-ow_status owk_check_index_within(const ow_tensor *index, const char *name, const ow_tensor *tensor,
-                                 int except) {
-    const int64_t ndim = owk_max(index->geometry.ndim, 1);
-    if (ndim != owk_max(tensor->geometry.ndim, 1))
-        return owk_fail(OW_ERROR_SHAPE,
-                        "index of shape %s must have as many dimensions as %s of shape %s",
-                        owk_shape_text(index).text, name, owk_shape_text(tensor).text);
-    for (int d = 0; d < ndim; d++)
-        if (d != except && size_along(index, d) > size_along(tensor, d))
-            return owk_fail(OW_ERROR_SHAPE,
-                            "index of shape %s is longer than %s of shape %s in dimension %d",
-                            owk_shape_text(index).text, name, owk_shape_text(tensor).text, d);
-    return OW_OK;
-}
 
 void owk_index_along(owk_indexing *request, const ow_tensor *table, int dim, const ow_tensor *index,
                      int name) {
-    const int64_t extent = size_along(table, dim);
+    const int64_t extent = owk_size_along(table, dim);
     const int64_t stride = extent > 1 && owk_numel(table) > 0 ? table->geometry.strides[dim] : 0;
     request->table = owk_data(table);
     request->dtype = table->dtype;
@@ -100,8 +51,8 @@ static void append(owk_geometry *geometry, int64_t size, int64_t stride) {
 }
 
 ow_status owk_slice_table(const ow_tensor *table, uint64_t indexed, int leading, ow_ints shape,
-                          owk_slicing *slicing) {
-    owk_geometry kept, *items = &slicing->items;
+                          owk_item_layout *layout) {
+    owk_geometry kept, *items = &layout->items;
     kept.ndim = items->ndim = 0;
     for (int d = 0; d < table->geometry.ndim; d++)
         if (!(indexed >> d & 1))
@@ -115,15 +66,16 @@ ow_status owk_slice_table(const ow_tensor *table, uint64_t indexed, int leading,
         if (d < kept.ndim)
             append(items, kept.shape[d], kept.strides[d]);
     }
-    slicing->trailing = kept.ndim - leading;
+    layout->trailing = kept.ndim - leading;
     return owk_contiguous(owk_shape_of(items), &kept); /* so that the items can be counted */
 }
 
-void owk_request_slices(owk_indexing *request, const owk_slicing *slicing, const ow_tensor *items) {
+void owk_request_slices(owk_indexing *request, const owk_item_layout *layout,
+                        const ow_tensor *items) {
     owk_geometry index;
     owk_geometry_copy(&index, &request->index_geometry);
-    for (int d = 0; d < slicing->trailing; d++)
+    for (int d = 0; d < layout->trailing; d++)
         append(&index, 1, 0);
     request->items = owk_data(items);
-    set_loop(request, owk_shape_of(&slicing->items), &items->geometry, &slicing->items, &index);
+    set_loop(request, owk_shape_of(&layout->items), &items->geometry, &layout->items, &index);
 }

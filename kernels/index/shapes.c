@@ -33,7 +33,7 @@ ow_status owk_embedding_shape(owk_call *call, const owk_embedding_args *args) {
         return owk_fail(OW_ERROR_SHAPE, "weight has shape %s, but must have two dimensions",
                         owk_shape_text(args->weight).text);
     OWK_TRY(owk_check_index_dtype(OWK_NAMED_INDICES, args->indices));
-    owk_slicing rows;
+    owk_item_layout rows;
     OWK_TRY(owk_slice_table(args->weight, 1, 0, owk_shape(args->indices), &rows));
     return owk_output(call, 0, args->weight->dtype, owk_shape_of(&rows.items));
 }

@@ -1,6 +1,6 @@
 /* One launch joins a batch. Threads take the words of the batch's rows in the output's order, and
  * each finds its piece by bisection, so the writes coalesce however narrow the pieces are. */
-#include "kernels/common/cuda/copy.cuh"
+#include "kernels/cuda/words.cuh"
 #include "kernels/join/join.h"
 
 namespace {
@@ -28,15 +28,14 @@ __global__ void __launch_bounds__(OWK_BLOCK) join_kernel(OWK_JOB join_job job) {
     }
 }
 
-/* The largest power of two, up to 16, that divides every length and address. */
 int widest_word(const owk_pieces &pieces) {
-    uint64_t bits = sizeof(owk_word16) | static_cast<uint64_t>(pieces.to_stride);
+    uint64_t bits = static_cast<uint64_t>(pieces.to_stride);
     for (int i = 0; i < pieces.count; i++) {
         const owk_piece &piece = pieces.items[i];
         bits |= reinterpret_cast<uintptr_t>(piece.to) | reinterpret_cast<uintptr_t>(piece.from) |
                 static_cast<uint64_t>(piece.from_stride | piece.bytes);
     }
-    return 1 << __builtin_ctzll(bits);
+    return owk_widest_word(bits);
 }
 
 } // namespace

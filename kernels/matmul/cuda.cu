@@ -1,10 +1,9 @@
 /* cuBLAS does the products that it can. For the rest, a block takes a square tile of a result, and
  * brings the two matrices through shared memory, widened, a square at a time. */
-#include <type_traits>
 
 #include "kernels/cublas/cublas.cuh"
-#include "kernels/cuda/access.cuh"
 #include "kernels/cuda/indexer.cuh"
+#include "kernels/cuda/values.cuh"
 #include "kernels/matmul/sums.h"
 
 namespace {
@@ -26,32 +25,13 @@ struct squares {
     square left, right;
 };
 
-/* Calls `step` with the dtype as a constant, and a word of its size. A product has only the dtypes
- * that compute in this type, so no code is made for the others. */
-template <class Step>
-OWK_DEVICE void with_dtype(ow_dtype dtype, Step step){
-#define OWK_TRY_DTYPE(value, name, size, kind, compute, ...)                                       \
-    if constexpr ((compute) == OWK_COMPUTE)                                                        \
-        if (dtype == (value))                                                                      \
-            step(std::integral_constant<ow_dtype, value>{}, owk_word<size>{});
-    OWK_FOR_EACH_DTYPE(OWK_TRY_DTYPE)
-#undef OWK_TRY_DTYPE
-}
-
+/* Not inlined: a kernel would hold every dtype's conversions several times. */
 __device__ __attribute__((noinline)) owk_value read_value(const char *from, ow_dtype dtype) {
-    owk_value value = {};
-    with_dtype(dtype, [&](auto known, auto word) {
-        word = owk_load<decltype(word)>(from);
-        owk_cast_element(&value, OWK_COMPUTE, &word, decltype(known)::value);
-    });
-    return value;
+    return owk_read_own(from, dtype);
 }
 
 __device__ __attribute__((noinline)) void write_value(char *to, ow_dtype dtype, owk_value value) {
-    with_dtype(dtype, [&](auto known, auto word) {
-        owk_cast_element(&word, decltype(known)::value, &value, OWK_COMPUTE);
-        owk_store(to, word);
-    });
+    owk_write_own(to, dtype, value);
 }
 
 /* Neighbouring threads read along the shorter stride. Beyond the matrix it holds zeros. */

@@ -17,6 +17,7 @@ enum { OWK_LANES = VEC_BYTES / sizeof(owk_lane), OWK_PARTS = OWK_WIDTH / sizeof(
 OWK_INLINE owk_lanes owk_load_lanes(const void *from) { return (owk_lanes)vec_load_bytes(from); }
 OWK_INLINE void owk_store_lanes(void *to, owk_lanes lanes) { vec_store_bytes(to, (vec_u8)lanes); }
 
+/* Subtracting zero keeps the sign of a zero, and compiles to a broadcast. */
 OWK_INLINE owk_lanes owk_spread_lane(const void *from) {
     owk_lane lane;
     memcpy(&lane, from, sizeof lane);

@@ -23,8 +23,7 @@ static owk_plane add_operand(owk_loop *batch, const ow_tensor *tensor, bool has_
     return matrix;
 }
 
-/* Products that share their right matrix are one taller product, if their rows are evenly spaced.
- */
+/* Products that share a right matrix are one taller product, if their rows are evenly spaced. */
 static void stack_rows(owk_products *products) {
     owk_product *first = &products->first;
     const int64_t *strides = products->batch.strides[0];
@@ -41,10 +40,8 @@ static void stack_rows(owk_products *products) {
 }
 
 static owk_element scale_of(ow_scalar scalar, ow_dtype dtype) {
-    const ow_dtype rounded_to = owk_scale_dtype(dtype);
-    const owk_element rounded = owk_scalar_to_element(scalar, rounded_to);
-    return owk_scalar_to_element(owk_scalar_from_element(rounded.bytes, rounded_to),
-                                 owk_dtype_info(dtype).compute);
+    const ow_scalar rounded = owk_cast_scalar(scalar, owk_scale_dtype(dtype));
+    return owk_scalar_to_element(rounded, owk_dtype_info(dtype).compute);
 }
 
 static bool is_zero(owk_element scale, ow_dtype dtype) {

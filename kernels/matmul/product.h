@@ -1,5 +1,4 @@
-/* The one request that every matrix product comes down to. Each backend provides owk_multiply_all.
- */
+/* The request that every product comes down to. Each backend provides owk_multiply_all. */
 #pragma once
 
 #include "kernels/common/transpose.h"

@@ -1,6 +1,6 @@
 specialised_on: size
 sources:
-  shared: [shapes.c]
+  shared: [shapes.c, padding.c]
   cpu: [kernels.c, cpu.c]
   cuda: [kernels.c, cuda.cu]
 kernels:

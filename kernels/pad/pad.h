@@ -12,6 +12,8 @@ typedef enum owk_pad_mode {
     OWK_PAD_CIRCULAR,
 } owk_pad_mode;
 
+bool owk_find_pad_mode(const char *name, owk_pad_mode *mode);
+
 /* Output position p reads input position p - before, which the mode folds into [0, length). */
 typedef struct owk_pad_axis {
     int64_t size; /* of the output */

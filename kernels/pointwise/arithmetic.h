@@ -1,20 +1,17 @@
 /* Sums, products, signs and rounding. Integers wrap. */
 #pragma once
 
+#include "kernels/math/complex.h"
 #include "kernels/pointwise/values.h"
 
 #ifdef OWK_COMPUTES_COMPLEX
 OWK_INLINE owk_value neg_of(owk_value x) { return owk_complex_of(-x.real, -x.imaginary); }
 
-/* An infinite part outweighs a signalling NaN too, which C libraries differ on. */
-OWK_INLINE owk_value abs_of(owk_value x) {
-    return owk_complex_of(owk_is_infinite(x) ? HUGE_VAL : hypot(x.real, x.imaginary), 0);
-}
+OWK_INLINE owk_value abs_of(owk_value x) { return owk_complex_of(owk_complex_abs(x), 0); }
 
 /* A real alpha scales each part alone, so that an infinity in one does not make the other NaN. */
 OWK_INLINE owk_value scaled(owk_value x, owk_value alpha) {
-    return alpha.imaginary == 0 ? owk_complex_of(alpha.real * x.real, alpha.real * x.imaginary)
-                                : owk_multiply(alpha, x);
+    return alpha.imaginary == 0 ? owk_complex_scale(x, alpha.real) : owk_multiply(alpha, x);
 }
 #else
 OWK_INLINE owk_value neg_of(owk_value x) { return (owk_value)(-(owk_wrapping)x); }

@@ -14,8 +14,7 @@
  *
  *        functions:
  *          distances.h:
- *            hypot: {operands: [self, other], kinds: [bool, unsigned, signed, float], result:
- * float}
+ *            hypot: {operands: [self, other], kinds: [float]}
  *
  * 3. Give each overload an entry in ops.yaml, with `kernel: <family>/hypot`. Its schema says which
  *    operands are tensors and which are scalars, and whether it works in place.

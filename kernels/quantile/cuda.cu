@@ -1,5 +1,4 @@
-/* The steps of a quantile round its selection, on CUDA: a thread for each q, and for each result.
- */
+/* The steps round a quantile's selection, on CUDA: a thread for each q, and for each result. */
 #include "kernels/cuda/indexer.cuh"
 #include "kernels/quantile/interpolation.h"
 #include "runtime/cuda_fault.cuh"

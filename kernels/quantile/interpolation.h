@@ -8,13 +8,19 @@
 
 OWK_BEGIN_C
 
-typedef enum owk_method { OWK_LINEAR, OWK_LOWER, OWK_HIGHER, OWK_MIDPOINT, OWK_NEAREST } owk_method;
+typedef enum owk_quantile_method {
+    OWK_LINEAR,
+    OWK_LOWER,
+    OWK_HIGHER,
+    OWK_MIDPOINT,
+    OWK_NEAREST
+} owk_quantile_method;
 
-bool owk_find_method(const char *name, owk_method *method);
+bool owk_find_method(const char *name, owk_quantile_method *method);
 
 typedef struct owk_interpolation {
     owk_quantiles quantiles;
-    owk_method method;
+    owk_quantile_method method;
     bool skips_nan;
     int64_t length, slice_count;
     ow_dtype dtype, result_dtype;
@@ -25,7 +31,7 @@ typedef struct owk_interpolation {
 } owk_interpolation;
 
 /* The weight of the upper neighbour. */
-OWK_INLINE double owk_upper_weight(owk_method method, double position) {
+OWK_INLINE double owk_upper_weight(owk_quantile_method method, double position) {
     const int64_t below = (int64_t)position;
     const double fraction = position - (double)below;
     switch (method) {

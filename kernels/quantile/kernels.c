@@ -40,9 +40,7 @@ static ow_status run(owk_call *call, const ow_tensor *self, owk_quantiles quanti
                              .result_dtype = result->dtype,
                              .result = owk_data(result)};
     owk_find_method(interpolation, &job.method);
-    owk_loop_init(&job.loop, owk_shape(result));
-    owk_loop_add_tensor(&job.loop, result);
-    owk_loop_merge(&job.loop);
+    owk_loop_over(&job.loop, result);
     OWK_TRY(select_neighbours(call, self,
                               dim ? owk_wrap_dim(*dim, self->geometry.ndim) : OWK_ALL_DIMS, &job));
     return owk_interpolate(call, &job);

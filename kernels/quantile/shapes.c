@@ -1,10 +1,10 @@
 #include "kernels/quantile/interpolation.h"
 #include "quantile_kernels.h"
 
-bool owk_find_method(const char *name, owk_method *method) {
+bool owk_find_method(const char *name, owk_quantile_method *method) {
     static const char *const names[] = {"linear", "lower", "higher", "midpoint", "nearest"};
     for (size_t i = 0; i < OWK_COUNT(names); i++) {
-        *method = (owk_method)i;
+        *method = (owk_quantile_method)i;
         if (strcmp(name, names[i]) == 0)
             return true;
     }
@@ -20,7 +20,7 @@ ow_status owk_check_q(double q) {
 /* `q` is NULL for a number. The dimension of a 1-d q comes first in the result. */
 static ow_status output_quantiles(owk_call *call, const owk_quantile_args *args) {
     const ow_tensor *self = args->self;
-    owk_method method;
+    owk_quantile_method method;
     int dim = OWK_ALL_DIMS;
     if (!owk_find_method(args->interpolation, &method))
         return owk_fail(

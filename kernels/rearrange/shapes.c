@@ -2,9 +2,7 @@
 #include "rearrange_kernels.h"
 
 static ow_status output_like(owk_call *call, const ow_tensor *self) {
-    owk_geometry geometry;
-    OWK_TRY(owk_dense(owk_shape(self), OW_MEMORY_FORMAT_PRESERVE, &self->geometry, &geometry));
-    return owk_output_as(call, 0, self->dtype, &geometry, owk_device(self));
+    return owk_output_like(call, 0, self->dtype, self, OW_MEMORY_FORMAT_PRESERVE, owk_device(self));
 }
 
 ow_status owk_flip_shape(owk_call *call, const owk_flip_args *args) {

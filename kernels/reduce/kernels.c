@@ -1,5 +1,4 @@
 /* Each operator as a fold over a sweep. Every backend compiles this file. */
-#include "kernels/common/copy.h"
 #include "kernels/common/temporary.h"
 #include "kernels/reduce/fold.h"
 #include "reduce_kernels.h"
@@ -33,10 +32,7 @@ static ow_status cast_input(owk_call *call, const ow_tensor **self, owk_temporar
     const ow_dtype own = (*self)->dtype;
     if (own == call->dtype || call->dtype == OWK_WIDE || call->dtype == owk_dtype_info(own).compute)
         return OW_OK;
-    OWK_TRY(owk_make_temporary(call, call->dtype, owk_shape(*self), 1, room));
-    OWK_TRY(owk_copy(call, &room->tensor, *self));
-    *self = &room->tensor;
-    return OW_OK;
+    return owk_cast_to_temporary(call, call->dtype, self, room);
 }
 
 static ow_status accumulate(owk_call *call, owk_reducer *reducer, const ow_tensor *self,
@@ -132,10 +128,9 @@ ow_status OWK_KERNEL(var)(owk_call *call, const owk_var_args *args) {
 }
 
 ow_status OWK_KERNEL(var_correction)(owk_call *call, const owk_var_correction_args *args) {
-    const owk_element given = owk_scalar_to_element(args->correction, OW_FLOAT64);
     const bool is_given = args->correction.kind != OW_SCALAR_NONE;
     return variance(call, args->self, listed_or_every(args->self, args->dim),
-                    is_given ? owk_load_double(given.bytes, OW_FLOAT64) : 1);
+                    is_given ? owk_cast_scalar(args->correction, OW_FLOAT64).as.real : 1);
 }
 
 #endif

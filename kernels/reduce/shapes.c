@@ -1,17 +1,10 @@
+#include "kernels/common/part.h"
 #include "kernels/reduce/request.h"
 #include "reduce_kernels.h"
 
 static ow_status check_dims(const ow_tensor *self, const ow_ints *list) {
-    owk_dims seen = 0;
-    for (size_t i = 0; list && i < list->size; i++) {
-        int dim;
-        OWK_TRY(owk_check_dim("dim", list->data[i], self->geometry.ndim, &dim));
-        if (owk_dims_have(seen, dim))
-            return owk_fail(OW_ERROR_ARGUMENT, "dim %s names dimension %d twice",
-                            owk_ints_text(*list).text, dim);
-        seen |= owk_one_dim(self, dim);
-    }
-    return OW_OK;
+    owk_dims dims;
+    return list ? owk_check_dim_set("dim", *list, self->geometry.ndim, &dims) : OW_OK;
 }
 
 static ow_status output_reduced(owk_call *call, ow_dtype dtype, const ow_tensor *self,

@@ -61,9 +61,7 @@ static void search_range(void *context, int64_t begin, int64_t end, int worker) 
 static ow_status check_sorter(const ow_tensor *sorter, int64_t length) {
     owk_loop loop;
     owk_cursor at;
-    owk_loop_init(&loop, owk_shape(sorter));
-    owk_loop_add_tensor(&loop, sorter);
-    owk_loop_merge(&loop);
+    owk_loop_over(&loop, sorter);
     owk_cursor_seek(&at, &loop, 0);
     for (int64_t left = owk_numel(sorter); left > 0; left--, owk_cursor_advance(&at, &loop, 1)) {
         const int64_t index = (int64_t)owk_load_bits(owk_data(sorter) + at.offsets[0], 8);

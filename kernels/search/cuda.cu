@@ -74,10 +74,7 @@ ow_status word_bad_index(ow_dtype, owk_finding found) {
 
 ow_status check_sorter(owk_call *call, const ow_tensor *sorter, int64_t length) {
     owk_loop loop;
-    owk_loop_init(&loop, owk_shape(sorter));
-    owk_loop_add_tensor(&loop, sorter);
-    owk_loop_sort(&loop, 0);
-    owk_loop_merge(&loop);
+    owk_loop_over_memory(&loop, sorter);
     sorter_job job = {owk_data(sorter), owk_numel(sorter), length, {}, owk_indexer_of<1>(loop)};
     OWK_TRY(owk_prepare_fault(call, word_bad_index, &job.bad_index));
     return owk_launch_for_items(call->device, check_sorter_kernel, job.count, job);

@@ -1,5 +1,4 @@
 /* Brings both inputs to one dtype, and describes the search. Every backend compiles this file. */
-#include "kernels/common/copy.h"
 #include "kernels/common/temporary.h"
 #include "kernels/search/search.h"
 #include "search_kernels.h"
@@ -7,10 +6,7 @@
 static ow_status promote(owk_call *call, const ow_tensor **tensor, owk_temporary *room) {
     if ((*tensor)->dtype == call->dtype)
         return OW_OK;
-    OWK_TRY(owk_make_temporary(call, call->dtype, owk_shape(*tensor), 1, room));
-    OWK_TRY(owk_copy(call, &room->tensor, *tensor));
-    *tensor = &room->tensor;
-    return OW_OK;
+    return owk_cast_to_temporary(call, call->dtype, tensor, room);
 }
 
 /* Adds the sequences' starts to the loop, and gives the stride along them. */

@@ -5,8 +5,7 @@
 
 OWK_BEGIN_C
 
-/* The loop's operands. It has the result's shape, and reaches the start of each value's sequence.
- */
+/* The loop's operands. It has the result's shape, and reaches the start of each sequence. */
 enum { OWK_SOUGHT, OWK_FOUND, OWK_SEQUENCE, OWK_SORTER };
 
 typedef struct owk_searching {

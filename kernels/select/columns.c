@@ -72,7 +72,7 @@ static void make_planes(const job *j, const owk_visit *band, int64_t groups, vec
                 band->source.self + row * stride + first_of_group(band, g) * OWK_WIDTH;
             vec_i8 *to = planes + g * j->plane_pitch + row;
             const ruler by = rulers[g];
-            owk_prefetch((const char *)to, 2 * run, run);
+            owk_fetch_ahead(to, 2 * run, run);
             for (int64_t i = 0; i < ROWS_AT_ONCE; i++)
                 to[i] = digits_of(&by, from + i * stride);
         }

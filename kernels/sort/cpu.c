@@ -6,8 +6,7 @@ enum {
     GRAIN = 1 << 14,
     CACHED_BYTES = 256 << 10,
     MOST_LOADED_SINGLY = 12,
-    /* A prefix is worth finding on its own (topk.c) in a slice of this many, if it is this small.
-     */
+    /* A prefix is worth finding alone (topk.c) in a slice of this many, if it is this small. */
     SHORTEST_FOR_PREFIX = 64,
     PREFIX_SHARE = 3,
     LONGEST_PREFIX = 1 << 28,
@@ -65,7 +64,7 @@ OWK_INLINE void write_range(const slice_job *job, int64_t begin, int64_t end) {
     char *values =
         slices->data[OWK_VALUES] ? slices->data[OWK_VALUES] + visit->offsets[OWK_VALUES] : NULL;
     for (int64_t rank = begin; rank < end; rank++) {
-        const int64_t position = owk_position_at(&order, rank);
+        const int64_t position = owk_position_of_rank(&order, rank);
         owk_store_bits(indices + rank * index_stride, 8, (uint64_t)position);
         if (values)
             memcpy(values + rank * value_stride, self + position * self_stride, OWK_WIDTH);
@@ -83,7 +82,7 @@ static void write_from_keys(void *context, int64_t begin, int64_t end, int worke
     char *values = job.slices->data[OWK_VALUES] + job.visit->offsets[OWK_VALUES];
     char *indices = job.slices->data[OWK_INDICES] + job.visit->offsets[OWK_INDICES];
     for (int64_t rank = begin; rank < end; rank++) {
-        const int64_t position = owk_position_at(&order, rank);
+        const int64_t position = owk_position_of_rank(&order, rank);
         const owk_key key = (owk_key)(owk_whole_key_at(&order, rank) ^ job.flip);
         owk_key bits = owk_bits_of_key(source.format, key);
         if (owk_key_is_shared(source.format, key))
@@ -121,7 +120,7 @@ static void sort_slice(const void *context, owk_visit *visit) {
 /* In a long slice, fetching each key from its position would be a cache miss. */
 OWK_INLINE owk_key key_at_rank(const owk_order *order, int64_t rank) {
     return order->has_whole_keys ? owk_whole_key_at(order, rank)
-                                 : order->keys[owk_position_at(order, rank)];
+                                 : order->keys[owk_position_of_rank(order, rank)];
 }
 
 static void find_mode(const void *context, owk_visit *visit) {

@@ -106,7 +106,7 @@ static void sort_tie(owk_order *order, int64_t first, int64_t count) {
     }
     stretch tie = {order, first, count, .least = OWK_TOP_KEY, .greatest = OWK_BOTTOM_KEY};
     for (int64_t i = first; i < first + count; i++) {
-        const owk_key key = order->keys[owk_position_at(order, i)];
+        const owk_key key = order->keys[owk_position_of_rank(order, i)];
         tie.least = (owk_key)owk_min(tie.least, key);
         tie.greatest = (owk_key)owk_max(tie.greatest, key);
     }

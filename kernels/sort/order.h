@@ -29,7 +29,7 @@ static inline owk_order owk_order_in(void *scratch, int64_t capacity, int worker
     return order;
 }
 
-OWK_INLINE int64_t owk_position_at(const owk_order *order, int64_t rank) {
+OWK_INLINE int64_t owk_position_of_rank(const owk_order *order, int64_t rank) {
     return (int64_t)(order->items[rank] & order->position_mask);
 }
 

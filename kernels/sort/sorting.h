@@ -16,8 +16,7 @@ typedef struct owk_sorting {
 #define owk_sort OWK_INSTANCE(owk_sort)
 ow_status owk_sort(owk_call *call, const owk_sorting *sorting);
 
-/* From each slice, the last element of the first longest run of equal keys in its ascending sort.
- */
+/* From each slice's ascending sort, the last element of the first longest run of equal keys. */
 #define owk_mode OWK_INSTANCE(owk_mode)
 ow_status owk_mode(owk_call *call, const owk_slices *slices);
 #endif

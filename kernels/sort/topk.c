@@ -123,7 +123,7 @@ static void sort_prefix(const void *context, owk_visit *visit) {
     pad_keys(order.keys, state.count);
     owk_sort_keys(&order, state.count);
     for (int64_t rank = 0; rank < kept; rank++)
-        order.items[rank] = (uint64_t)state.positions[owk_position_at(&order, rank)];
+        order.items[rank] = (uint64_t)state.positions[owk_position_of_rank(&order, rank)];
     order.position_mask = UINT64_MAX;
     owk_write_sorted(&job->sorting->slices, visit, &order, kept);
 }

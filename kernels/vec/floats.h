@@ -9,10 +9,6 @@ typedef VEC_OF(double) vec_f64;
 
 enum { VEC_FLOATS = VEC_BYTES / 4, VEC_DOUBLES = VEC_BYTES / 8 };
 
-/* Subtracting zero keeps the sign of a zero, and compiles to a broadcast. */
-OWK_INLINE vec_f32 vec_all_f32(float value) { return value - (vec_f32){0}; }
-OWK_INLINE vec_f64 vec_all_f64(double value) { return value - (vec_f64){0}; }
-
 /* a * b + c, rounded once where the instruction set can, and else twice. */
 OWK_INLINE vec_f32 vec_multiply_add_f32(vec_f32 a, vec_f32 b, vec_f32 c) {
 #if defined(OWK_FOR_AVX2)

@@ -1,12 +1,11 @@
 /* Stores that go past the cache, and so spare reading each line before it is written. */
 #pragma once
 
+#include "kernels/common/cache.h"
 #include "kernels/vec/bytes.h"
 
 /* Work that reads and writes less than this may leave its output in the cache. */
 #define OWK_STREAMED_BYTES (INT64_C(48) << 20)
-
-enum { OWK_LINE = 64 };
 
 #ifdef OWK_FOR_AVX2
 enum { OWK_CAN_STREAM = true };
@@ -25,24 +24,17 @@ OWK_INLINE void owk_end_streaming(void) {}
 #endif
 
 OWK_INLINE int64_t owk_bytes_to_line(const char *address) {
-    return (int64_t)(-(uintptr_t)address % OWK_LINE);
+    return (int64_t)(-(uintptr_t)address % OWK_CACHE_LINE);
 }
 
 /* Only whole cache lines are streamed. */
 static inline void owk_stream_bytes(char *to, const char *from, int64_t size) {
     const int64_t head = owk_min(size, owk_bytes_to_line(to));
-    const int64_t tail = head + (size - head) / OWK_LINE * OWK_LINE;
+    const int64_t tail = head + (size - head) / OWK_CACHE_LINE * OWK_CACHE_LINE;
     if (head > 0)
         memcpy(to, from, (size_t)head);
     for (int64_t at = head; at < tail; at += VEC_BYTES)
         owk_stream_vector(to + at, vec_load_bytes(from + at));
     if (tail < size)
         memcpy(to + tail, from + tail, (size_t)(size - tail));
-}
-
-/* A hint, so the bytes need not exist. */
-OWK_INLINE void owk_prefetch(const char *from, int64_t ahead, int64_t size) {
-    for (int64_t at = ahead; at < ahead + size; at += OWK_LINE)
-        __builtin_prefetch(
-            (const void *)((uintptr_t)from + (uintptr_t)at)); /* NOLINT(*-int-to-ptr) */
 }

@@ -2,8 +2,6 @@
 #include "kernels/common/part.h"
 #include "view_kernels.h"
 
-#define MAX_STORAGE_OFFSET (INT64_C(1) << 56)
-
 static ow_status output_part(owk_call *call, const ow_tensor *part) {
     return owk_output_view(call, 0, part, part->dtype, &part->geometry, 0);
 }
@@ -14,7 +12,7 @@ ow_status owk_as_strided_shape(owk_call *call, const owk_as_strided_args *args) 
     ow_tensor part;
     owk_whole(&part, args->self);
     OWK_TRY(owk_strided(args->size, args->stride, &part.geometry));
-    if (offset && (*offset < 0 || *offset > MAX_STORAGE_OFFSET))
+    if (offset && (*offset < 0 || *offset > OWK_MAX_ELEMENTS))
         return owk_fail(OW_ERROR_INDEX, "storage_offset %" PRId64 " is outside any storage",
                         *offset);
     if (offset)

@@ -1,3 +1,4 @@
+/* Views that read all of a tensor under another shape, dtype or order of dimensions. */
 #include "kernels/common/reshape.h"
 #include "view_kernels.h"
 

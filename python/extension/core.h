@@ -79,7 +79,7 @@ owp_outcome owp_to_value(PyObject *object, const ow_parameter *parameter,
                          owp_conversion *conversion, ow_value *value);
 owp_outcome owp_to_dtype(PyObject *object, ow_dtype *dtype);
 owp_outcome owp_to_device(PyObject *object, ow_device *device);
-/* What a parameter takes, as in "a list of int". */
+/* What a parameter takes, as in "a list of ints". */
 const char *owp_expectation(ow_type type);
 
 /* Takes over what the value owns. */

@@ -18,7 +18,7 @@ typedef struct cell_lists {
     uint64_t left_out;     /* and for each that it lists, and a slim build lacks */
 } cell_lists;
 
-typedef struct operator_check {
+typedef struct ow_operator_check_ {
     const char *name;
     cell_lists cells[2]; /* by device type */
     bool is_pointwise;

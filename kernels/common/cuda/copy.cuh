@@ -1,8 +1,7 @@
 /* The steps of a copy within one device, which is the thread's current one. */
 #pragma once
 
-#include "kernels/cuda/access.cuh"
-#include "kernels/cuda/indexer.cuh"
+#include "kernels/cuda/words.cuh"
 
 enum : uint8_t { OWK_TO, OWK_FROM };
 
@@ -20,14 +19,3 @@ ow_status owk_cast_elements(const owk_device_copy &copy);
 
 /* `dim` is the one along which the input moves least. */
 ow_status owk_transpose_tiles(const owk_device_copy &copy, int dim);
-
-/* Calls `use` with a word of `size` bytes, for its type. */
-template <class Use> ow_status owk_with_word(int size, Use use) {
-    switch (size) {
-    case 1: return use(owk_word<1>{});
-    case 2: return use(owk_word<2>{});
-    case 4: return use(owk_word<4>{});
-    case 8: return use(owk_word<8>{});
-    default: return use(owk_word<16>{});
-    }
-}

@@ -38,29 +38,18 @@ __global__ void __launch_bounds__(OWK_BLOCK) move_kernel(OWK_JOB move_job job) {
     }
 }
 
-/* The largest power of two, up to 16, that divides the rows' length and all their addresses. */
-int widest_word(const owk_device_copy &copy, int64_t row_bytes) {
-    uint64_t bits = sizeof(owk_word16) | static_cast<uint64_t>(row_bytes) |
-                    reinterpret_cast<uintptr_t>(copy.to) | reinterpret_cast<uintptr_t>(copy.from);
-    for (int d = 1; d < copy.loop.ndim; d++)
-        bits |=
-            static_cast<uint64_t>(copy.loop.strides[d][OWK_TO] | copy.loop.strides[d][OWK_FROM]);
-    return 1 << __builtin_ctzll(bits);
-}
-
 } // namespace
 
 ow_status owk_move_words(const owk_device_copy &copy) {
     owk_loop loop = copy.loop;
     int size = owk_size_of(copy.to_dtype);
     if (loop.strides[0][OWK_TO] == size && loop.strides[0][OWK_FROM] == size) {
-        const int64_t row_bytes = loop.shape[0] * size;
         if (loop.ndim == 1)
             return owk_copy_bytes(copy.to, copy.device, copy.from, copy.device,
-                                  static_cast<size_t>(row_bytes));
-        size = widest_word(copy, row_bytes);
-        loop.shape[0] = row_bytes / size;
-        loop.strides[0][OWK_TO] = loop.strides[0][OWK_FROM] = size;
+                                  static_cast<size_t>(loop.shape[0] * size));
+        const uint64_t starts =
+            reinterpret_cast<uintptr_t>(copy.to) | reinterpret_cast<uintptr_t>(copy.from);
+        size = owk_recount_in_words(loop, 2, starts, 1);
     }
     const move_job job = {copy.to, copy.from, owk_loop_count(&loop), owk_indexer_of<2>(loop)};
     const int64_t blocks = owk_grid_for(copy.device, owk_ceil_div(job.count, TILE));

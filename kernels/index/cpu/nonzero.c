@@ -255,9 +255,7 @@ ow_status owk_deal_by_mask(owk_call *call, const ow_tensor *to, const ow_tensor 
     job.to = owk_data(to);
     job.source = owk_data(source);
     job.size = owk_size_of(to->dtype);
-    owk_loop_init(&job.sources, owk_shape(source));
-    owk_loop_add_tensor(&job.sources, source);
-    owk_loop_merge(&job.sources);
+    owk_loop_over(&job.sources, source);
     owk_parallel(job.scan.workers, job.scan.chunk_count, 1, deal_chunks, &job);
     return OW_OK;
 }

@@ -76,16 +76,10 @@ int owk_widen_words(const owk_indexing &request, owk_loop *loop) {
     const int size = owk_size_of(request.dtype);
     if (!owk_has_adjacent_rows(&request))
         return size;
-    const int64_t row_bytes = loop->shape[0] * size;
-    uint64_t bits = sizeof(owk_word16) | static_cast<uint64_t>(row_bytes | request.index.stride) |
-                    reinterpret_cast<uintptr_t>(request.items) |
-                    reinterpret_cast<uintptr_t>(request.table);
-    for (int d = 1; d < loop->ndim; d++)
-        bits |= static_cast<uint64_t>(loop->strides[d][OWK_ITEMS] | loop->strides[d][OWK_TABLE]);
-    const int word = static_cast<int>(owk_max(size, 1 << __builtin_ctzll(bits)));
-    loop->shape[0] = row_bytes / word;
-    loop->strides[0][OWK_ITEMS] = loop->strides[0][OWK_TABLE] = word;
-    return word;
+    const uint64_t starts = reinterpret_cast<uintptr_t>(request.items) |
+                            reinterpret_cast<uintptr_t>(request.table) |
+                            static_cast<uint64_t>(request.index.stride);
+    return owk_recount_in_words(*loop, OWK_TABLE + 1, starts, size);
 }
 
 ow_status owk_gather(owk_call *call, const owk_indexing *request) {

@@ -1,7 +1,7 @@
 /* What the CUDA gathers and scatters share. */
 #pragma once
 
-#include "kernels/common/cuda/copy.cuh"
+#include "kernels/cuda/words.cuh"
 #include "kernels/index/indexing.h"
 #include "runtime/cuda_fault.cuh"
 

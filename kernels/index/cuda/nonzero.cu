@@ -3,8 +3,8 @@
 #include "kernels/index/nonzero.h"
 
 #include "kernels/common/copy.h"
-#include "kernels/common/cuda/copy.cuh"
 #include "kernels/cuda/scan.cuh"
+#include "kernels/cuda/words.cuh"
 #include "runtime/cuda_fault.cuh"
 
 namespace {

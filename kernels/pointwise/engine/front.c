@@ -1,7 +1,8 @@
 /* From a call's inputs to a job: the rules for scalars, 0-d tensors and divisors. */
 #include <math.h>
 
-#include "kernels/common/copy.h"
+#include "kernels/common/temporary.h"
+#include "kernels/pointwise/engine/integers.h"
 #include "kernels/pointwise/engine/job.h"
 
 static bool is_integer(ow_dtype dtype) {
@@ -37,17 +38,13 @@ static bool rounds_scalars(const owk_map_function *function) {
     return function->scalars == OWK_SCALARS_ROUND || function->scalars == OWK_SCALARS_COMPARE;
 }
 
-static ow_scalar cast_scalar(ow_scalar scalar, ow_dtype dtype) {
-    return owk_scalar_from_element(owk_scalar_to_element(scalar, dtype).bytes, dtype);
-}
-
 /* One beyond a narrow float's range stays as it is, so that it equals no element. */
 static ow_scalar rounded_scalar(ow_scalar scalar, const owk_map_job *job) {
-    const ow_scalar wide = cast_scalar(scalar, job->compute);
-    const ow_scalar rounded = cast_scalar(wide, job->common);
+    const ow_scalar wide = owk_cast_scalar(scalar, job->compute);
+    const ow_scalar rounded = owk_cast_scalar(wide, job->common);
     if (rounded.kind == OW_SCALAR_COMPLEX)
         return rounded;
-    const double greatest = cast_scalar(ow_float(INFINITY), job->common).as.real;
+    const double greatest = owk_cast_scalar(ow_float(INFINITY), job->common).as.real;
     return isinf(rounded.as.real) || fabs(wide.as.real) > greatest ? wide : rounded;
 }
 
@@ -55,7 +52,7 @@ static ow_status settle_integer(const owk_map_request *request, int i, ow_dtype 
                                 ow_scalar *scalar) {
     const owk_map_scalars rule = request->function->scalars;
     if (common == OW_BOOL && scalar->kind != OW_SCALAR_NONE)
-        *scalar = cast_scalar(*scalar, OW_BOOL);
+        *scalar = owk_cast_scalar(*scalar, OW_BOOL);
     if (rule == OWK_SCALARS_WRAP || rule == OWK_SCALARS_COMPARE)
         return OW_OK;
     const int harmless = harmless_side(request->function, i);
@@ -71,7 +68,8 @@ static ow_status settle_scalar(const owk_map_request *request, int i, owk_map_jo
     const owk_map_function *function = request->function;
     ow_scalar scalar = request->inputs[i].scalar;
     if (function->scalars == OWK_SCALARS_TRUTH || function->scalars == OWK_SCALARS_FILL)
-        scalar = cast_scalar(scalar, function->scalars == OWK_SCALARS_FILL ? job->common : OW_BOOL);
+        scalar =
+            owk_cast_scalar(scalar, function->scalars == OWK_SCALARS_FILL ? job->common : OW_BOOL);
     else if (is_integer(job->common))
         OWK_TRY(settle_integer(request, i, job->common, &scalar));
     else if (scalar.kind == OW_SCALAR_NONE)
@@ -96,9 +94,7 @@ static ow_status settle_tensor(owk_call *call, const owk_map_request *request, i
     if (function->scalars == OWK_SCALARS_TRUTH) {
         if (has_dimensions)
             return OW_OK;
-        OWK_TRY(owk_make_temporary(call, OW_BOOL, owk_shape(tensor), 1, spare));
-        job->sources[i].tensor = &spare->tensor;
-        return owk_copy(call, &spare->tensor, tensor);
+        return owk_cast_to_temporary(call, OW_BOOL, &job->sources[i].tensor, spare);
     }
     if (!is_integer(job->common)) {
         job->sources[i].is_rounded =
@@ -167,7 +163,7 @@ static ow_status compare_integers(owk_call *call, const owk_map_input *inputs, o
 static ow_status check_divisors(owk_call *call, const owk_map_input *divisors) {
     if (divisors->tensor)
         return owk_map_check_divisors(call, divisors);
-    return cast_scalar(divisors->scalar, OW_BOOL).as.boolean
+    return owk_cast_scalar(divisors->scalar, OW_BOOL).as.boolean
                ? OW_OK
                : owk_fail(OW_ERROR_ZERO_DIVISION, "integer division by zero: %s is 0",
                           divisors->name);

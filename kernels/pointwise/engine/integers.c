@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "kernels/pointwise/engine/cpu.h"
+#include "kernels/pointwise/engine/integers.h"
 
 static void order_loop(void *results, const void *const *inputs, int64_t count) {
     const uint64_t *a = inputs[0], *b = inputs[1], *a_is_signed = inputs[2],
@@ -71,10 +72,7 @@ ow_status owk_map_check_divisors(owk_call *call, const owk_map_input *divisors) 
     (void)call;
     const ow_tensor *tensor = divisors->tensor;
     zero_search search = {.data = owk_data(tensor), .size = owk_size_of(tensor->dtype)};
-    owk_loop_init(&search.loop, owk_shape(tensor));
-    owk_loop_add_tensor(&search.loop, tensor);
-    owk_loop_sort(&search.loop, 0);
-    owk_loop_merge(&search.loop);
+    owk_loop_over_memory(&search.loop, tensor);
     const int64_t count = owk_numel(tensor);
     owk_parallel(owk_workers_for(count * search.size), count, 1, seek_zero, &search);
     return search.is_found ? owk_fail_zero_divisor(divisors->name) : OW_OK;

@@ -1,7 +1,6 @@
 /* Between the engine's front, which every target compiles, and its backends. */
 #pragma once
 
-#include "kernels/common/temporary.h"
 #include "kernels/pointwise/pointwise.h"
 
 OWK_BEGIN_C
@@ -39,35 +38,6 @@ static inline void owk_map_loop_of(const owk_map_job *job, owk_loop *loop) {
     owk_loop_merge(loop);
 }
 
-/* An integer of any dtype. */
-typedef struct owk_integer {
-    uint64_t bits;
-    bool is_negative;
-} owk_integer;
-
-OWK_INLINE owk_integer owk_integer_of(uint64_t bits, bool is_signed) {
-    const owk_integer integer = {bits, is_signed && (int64_t)bits < 0};
-    return integer;
-}
-
-/* 0, 1 or 2, as `a` is below, at or above `b`. */
-OWK_INLINE uint64_t owk_order_of(owk_integer a, owk_integer b) {
-    if (a.is_negative != b.is_negative)
-        return a.is_negative ? 0 : 2;
-    return (uint64_t)(a.bits >= b.bits) + (a.bits > b.bits);
-}
-
-/* -1, 0 or 1, as it is below, within or above the range of an integer dtype. */
-OWK_INLINE int owk_side_of(owk_integer integer, ow_dtype dtype) {
-    if (integer.is_negative)
-        return -((int64_t)integer.bits < owk_least_integer(dtype));
-    return integer.bits > owk_largest_integer(dtype);
-}
-
-OWK_INLINE uint64_t owk_end_of(ow_dtype dtype, int side) {
-    return side < 0 ? (uint64_t)owk_least_integer(dtype) : owk_largest_integer(dtype);
-}
-
 /* The front: it settles the scalars, checks the data, and runs the job. */
 #define owk_map_apply OWK_PER_TARGET(owk_map_apply)
 ow_status owk_map_apply(owk_call *call, const owk_map_request *request, const owk_map_code *code);
@@ -88,14 +58,5 @@ ow_status owk_map_check_divisors(owk_call *call, const owk_map_input *divisors);
 #define owk_map_fit OWK_PER_TARGET(owk_map_fit)
 ow_status owk_map_fit(owk_call *call, const owk_map_input *input, int harmless_side,
                       const ow_tensor *fitted);
-
-static inline ow_status owk_fail_misfit(const char *name, ow_scalar value, ow_dtype dtype) {
-    return owk_fail(OW_ERROR_OVERFLOW, "%s %s does not fit in %s", name,
-                    owk_scalar_text(value).text, ow_dtype_name(dtype));
-}
-
-static inline ow_status owk_fail_zero_divisor(const char *name) {
-    return owk_fail(OW_ERROR_ZERO_DIVISION, "integer division by zero: %s holds a 0", name);
-}
 
 OWK_END_C

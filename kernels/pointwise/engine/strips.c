@@ -11,7 +11,7 @@
 enum { STRIP_BYTES = 1024, AHEAD_BYTES = 2048 };
 
 typedef struct room {
-    _Alignas(OWK_LINE) char bytes[STRIP_BYTES];
+    _Alignas(OWK_CACHE_LINE) char bytes[STRIP_BYTES];
 } room;
 
 /* A tile, which is a part of one row. */
@@ -89,7 +89,7 @@ OWK_INLINE void map_strip(run *r, int64_t first, int64_t count, bool splits) {
         if (input->plane.column_stride == 0)
             continue;
         const char *from = r->data[i] + first * input->size;
-        owk_prefetch(from, AHEAD_BYTES, count * input->size);
+        owk_fetch_ahead(from, AHEAD_BYTES, count * input->size);
         if (splits)
             split_bfloat16(r->rooms[i].bytes, from, count);
         else if (r->is_in_place[i])

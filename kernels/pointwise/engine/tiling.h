@@ -1,6 +1,7 @@
 /* How the CPU's engine has cut a job, and the two tasks that map its tiles. */
 #pragma once
 
+#include "kernels/common/block.h"
 #include "kernels/common/transpose.h"
 #include "kernels/pointwise/engine/cpu.h"
 
@@ -22,11 +23,6 @@ typedef struct owk_tiling {
     bool streams;
     owk_loop tiles;
 } owk_tiling;
-
-OWK_INLINE bool owk_is_array_of(const void *data, ow_dtype dtype, ow_dtype wanted) {
-    return dtype == wanted &&
-           ((uintptr_t)data & ((uintptr_t)owk_size_of(owk_part_dtype(wanted)) - 1)) == 0;
-}
 
 #define owk_map_tiles OWK_PER_TARGET(owk_map_tiles)
 owk_task owk_map_tiles;

@@ -6,6 +6,6 @@
 #include "kernels/reduce/cpu/loops.h"
 
 ow_status owk_reduce_extreme(owk_call *call, const owk_reduction *reduction) {
-    return owk_walk_slices(call, reduction, &loops, NULL);
+    return owk_walk_reduction(call, reduction, &loops, NULL);
 }
 #endif

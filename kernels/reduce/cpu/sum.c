@@ -82,10 +82,10 @@ ow_status owk_reduce_sum(owk_call *call, const owk_reduction *reduction) {
     if (reduction->sweep.dtypes[OWK_OUTPUT] != OWK_WIDE) { /* a variance needs the closer mean */
         owk_fold_loops quicker = loops;
         quicker.take_along = take_along_in_blocks;
-        return owk_walk_slices(call, reduction, &quicker, NULL);
+        return owk_walk_reduction(call, reduction, &quicker, NULL);
     }
 #endif
-    return owk_walk_slices(call, reduction, &loops, NULL);
+    return owk_walk_reduction(call, reduction, &loops, NULL);
 }
 
 static void scan_across(const owk_group *group, void *restrict values) {
@@ -110,5 +110,5 @@ static void scan_along(const owk_group *group, void *values, int64_t lane, int64
 
 ow_status owk_scan_sum(owk_call *call, const owk_reduction *reduction) {
     static const owk_scan_loops scan = {scan_across, scan_along};
-    return owk_walk_slices(call, reduction, &loops, &scan);
+    return owk_walk_reduction(call, reduction, &loops, &scan);
 }

@@ -3,7 +3,7 @@
  * sizes depend on the shape alone, and chunks are merged in order, so threads change no bits. */
 #include "kernels/reduce/cpu/walk.h"
 
-#include "kernels/sweep/ways.h"
+#include "kernels/common/cache.h"
 
 enum {
     SHORT_RUN = 32,    /* too few elements to fill the vectors along a slice */
@@ -81,8 +81,7 @@ static item item_at(const walk *w, int64_t number, void *states) {
     return it;
 }
 
-/* The elements of an operand from `offset` within the item's first slice, along one of the loops.
- */
+/* An operand's elements from `offset` within the item's first slice, along one of the loops. */
 static owk_run run_of(const walk *w, const item *it, int operand, const owk_loop *loop,
                       int64_t offset) {
     return (owk_run){w->sweep->data[operand] + it->offsets[operand] + offset,
@@ -235,8 +234,8 @@ static void scan_slices(walk *w, int workers) {
     owk_parallel(workers, w->chunks * w->groups, 1, scan_items, w);
 }
 
-ow_status owk_walk_slices(owk_call *call, const owk_reduction *reduction,
-                          const owk_fold_loops *loops, const owk_scan_loops *scan) {
+ow_status owk_walk_reduction(owk_call *call, const owk_reduction *reduction,
+                             const owk_fold_loops *loops, const owk_scan_loops *scan) {
     const owk_sweep *sweep = &reduction->sweep;
     const ow_dtype dtype = sweep->dtypes[OWK_INPUT];
     walk w = {sweep, &reduction->options, loops, scan, .goes_across = should_go_across(sweep)};

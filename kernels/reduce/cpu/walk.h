@@ -45,5 +45,5 @@ typedef struct owk_scan_loops {
 } owk_scan_loops;
 
 /* With `scan`, the slices have one dimension, and each position has a result. */
-ow_status owk_walk_slices(owk_call *call, const owk_reduction *reduction,
-                          const owk_fold_loops *loops, const owk_scan_loops *scan);
+ow_status owk_walk_reduction(owk_call *call, const owk_reduction *reduction,
+                             const owk_fold_loops *loops, const owk_scan_loops *scan);

@@ -90,10 +90,10 @@ OW_API ow_expected *ow_expect_list(ow_expected *results, int index, size_t count
 OW_API void ow_expect_value(ow_expected *results, int index, ow_value value);
 
 /* For generated code. */
-struct operator_check;
+struct ow_operator_check_;
 OW_API void ow_check_sample_(const void *args);
 OW_API int ow_check_main_(int argc, char **argv, const ow_registry *registry,
-                          const struct operator_check *const *checks);
+                          const struct ow_operator_check_ *const *checks);
 
 #ifdef __cplusplus
 }

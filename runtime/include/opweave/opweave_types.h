@@ -146,21 +146,22 @@ typedef struct ow_mutable_tensors {
 #ifdef __cplusplus
 }
 
-/* The temporary that holds a list's items in C++. Not part of the interface. */
+/* The temporary that holds a list's items in C++. These names are not part of the interface. */
 extern "C++" {
-template <class List, class Item, size_t Size> struct ow_list_literal {
+template <class List, class Item, size_t Size> struct ow_list_literal_ {
     Item items[Size + 1];
     operator List() const { return List{items, Size}; }
 };
 template <class List, class Item, class... Values>
-ow_list_literal<List, Item, sizeof...(Values)> ow_make_list_literal(Values... values) {
+ow_list_literal_<List, Item, sizeof...(Values)> ow_make_list_literal_(Values... values) {
     return {{static_cast<Item>(values)...}};
 }
 }
-#define OW_LIST_OF(List, Item, ...) static_cast<List>(ow_make_list_literal<List, Item>(__VA_ARGS__))
+#define OW_LIST_OF_(List, Item, ...)                                                               \
+    static_cast<List>(ow_make_list_literal_<List, Item>(__VA_ARGS__))
 #else
 /* The leading 0 lets the list be empty. */
-#define OW_LIST_OF(List, Item, ...)                                                                \
+#define OW_LIST_OF_(List, Item, ...)                                                               \
     ((List){(Item[]){0, __VA_ARGS__} + 1, sizeof((Item[]){0, __VA_ARGS__}) / sizeof(Item) - 1})
 #endif
 
@@ -168,8 +169,8 @@ ow_list_literal<List, Item, sizeof...(Values)> ow_make_list_literal(Values... va
  * Lists written in place, as in `OW_INTS(2, 3)` or `OW_INTS()`. The items live to the end of the
  * block in C, and to the end of the statement in C++.
  */
-#define OW_INTS(...) OW_LIST_OF(ow_ints, int64_t, __VA_ARGS__)
-#define OW_FLOATS(...) OW_LIST_OF(ow_floats, double, __VA_ARGS__)
-#define OW_TENSORS(...) OW_LIST_OF(ow_tensors, const ow_tensor *, __VA_ARGS__)
+#define OW_INTS(...) OW_LIST_OF_(ow_ints, int64_t, __VA_ARGS__)
+#define OW_FLOATS(...) OW_LIST_OF_(ow_floats, double, __VA_ARGS__)
+#define OW_TENSORS(...) OW_LIST_OF_(ow_tensors, const ow_tensor *, __VA_ARGS__)
 
 #endif

@@ -4,6 +4,7 @@
 #define OWK_COMPUTES_UNSIGNED
 
 #include "kernels/pointwise/engine/cuda/kernels.cuh"
+#include "kernels/pointwise/engine/integers.h"
 #include "runtime/cuda_fault.cuh"
 
 namespace {
@@ -75,10 +76,7 @@ ow_status owk_map_fit(owk_call *call, const owk_map_input *input, int harmless_s
 ow_status owk_map_check_divisors(owk_call *call, const owk_map_input *divisors) {
     const ow_tensor *tensor = divisors->tensor;
     owk_loop loop;
-    owk_loop_init(&loop, owk_shape(tensor));
-    owk_loop_add_tensor(&loop, tensor);
-    owk_loop_sort(&loop, 0);
-    owk_loop_merge(&loop);
+    owk_loop_over_memory(&loop, tensor);
     divisor_job job = {
         owk_data(tensor), tensor->dtype, owk_numel(tensor), {}, owk_indexer_of<1>(loop)};
     OWK_TRY(owk_prepare_fault(call, word_zero, &job.zero));

@@ -1,0 +1,46 @@
+/* Checks of the arguments that indexing operators share. */
+#include "kernels/index/indexing.h"
+
+static owk_text name_text(int name) {
+    owk_text text = {""};
+    if (name >= 0)
+        owk_append(&text, "indices[%d]", name);
+    else
+        owk_append(&text, name == OWK_NAMED_INDEX ? "index" : "indices");
+    return text;
+}
+
+ow_status owk_fail_index(int name, int64_t value, int64_t extent) {
+    return owk_fail(OW_ERROR_INDEX,
+                    "%s holds %" PRId64 ", which is outside [%" PRId64 ", %" PRId64 ")",
+                    name_text(name).text, value, name >= 0 ? -extent : 0, extent);
+}
+
+ow_status owk_check_index_dtype(int name, const ow_tensor *index) {
+    if (index->dtype == OW_INT64 || index->dtype == OW_INT32)
+        return OW_OK;
+    return owk_fail(OW_ERROR_TYPE, "%s is %s, but must be %sint32 or int64", name_text(name).text,
+                    ow_dtype_name(index->dtype), name >= 0 ? "bool, uint8, " : "");
+}
+
+ow_status owk_check_same_dtype(const char *name, const ow_tensor *tensor, const ow_tensor *self) {
+    if (tensor->dtype == self->dtype)
+        return OW_OK;
+    return owk_fail(OW_ERROR_TYPE, "%s is %s, but self is %s", name, ow_dtype_name(tensor->dtype),
+                    ow_dtype_name(self->dtype));
+}
+
+ow_status owk_check_index_within(const ow_tensor *index, const char *name, const ow_tensor *tensor,
+                                 int except) {
+    const int64_t ndim = owk_max(index->geometry.ndim, 1);
+    if (ndim != owk_max(tensor->geometry.ndim, 1))
+        return owk_fail(OW_ERROR_SHAPE,
+                        "index of shape %s must have as many dimensions as %s of shape %s",
+                        owk_shape_text(index).text, name, owk_shape_text(tensor).text);
+    for (int d = 0; d < ndim; d++)
+        if (d != except && owk_size_along(index, d) > owk_size_along(tensor, d))
+            return owk_fail(OW_ERROR_SHAPE,
+                            "index of shape %s is longer than %s of shape %s in dimension %d",
+                            owk_shape_text(index).text, name, owk_shape_text(tensor).text, d);
+    return OW_OK;
+}
