@@ -4,7 +4,7 @@
 ow_status owk_kthvalue_shape(owk_call *call, const owk_kthvalue_args *args) {
     int dim;
     OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
-    const int64_t length = owk_slice_length(args->self, dim);
+    const int64_t length = owk_size_along(args->self, dim);
     if (args->k < 1 || args->k > length)
         return owk_fail(OW_ERROR_INDEX,
                         "k %" PRId64 " is out of range: dimension %d has %" PRId64
@@ -44,7 +44,7 @@ ow_status owk_masked_median_shape(owk_call *call, const owk_masked_median_args *
         OWK_TRY(owk_broadcast_to("mask", &mask->geometry, owk_shape(self), &broadcast));
     OWK_TRY(owk_check_fill("fill", args->fill, self->dtype));
     OWK_TRY(owk_output_per_slice(call, 0, self->dtype, self, dim, 1, args->keepdim));
-    if (owk_slice_length(self, dim) == 0 && owk_numel(owk_result(call, 0)) > 0 &&
+    if (owk_size_along(self, dim) == 0 && owk_numel(owk_result(call, 0)) > 0 &&
         args->fill.kind == OW_SCALAR_NONE && owk_kind_of(self->dtype) != OWK_KIND_FLOAT)
         return owk_fail(OW_ERROR_ARGUMENT,
                         "dim %d of shape %s is empty, and %s has no NaN: give a fill", dim,

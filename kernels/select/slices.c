@@ -21,7 +21,7 @@ ow_status owk_output_picks(owk_call *call, const ow_tensor *self, int dim, int64
 ow_status owk_output_one_pick(owk_call *call, const ow_tensor *self, int64_t dim, bool keeps_dim) {
     int wrapped;
     OWK_TRY(owk_check_dim("dim", dim, self->geometry.ndim, &wrapped));
-    if (owk_slice_length(self, wrapped) == 0)
+    if (owk_size_along(self, wrapped) == 0)
         return owk_fail(OW_ERROR_INDEX, "dim %d of shape %s is empty, so there is no index to give",
                         wrapped, owk_shape_text(self).text);
     return owk_output_picks(call, self, wrapped, 1, keeps_dim);

@@ -33,11 +33,6 @@ static inline bool owk_lie_across(const owk_slices *slices) {
                                           owk_abs(slices->along.strides[0][OWK_SELF]);
 }
 
-/* The size of a dimension that owk_check_dim has passed. */
-static inline int64_t owk_slice_length(const ow_tensor *self, int dim) {
-    return self->geometry.ndim ? self->geometry.shape[dim] : 1;
-}
-
 /* An output with self's shape, but for `length` along `dim`, or without it if not `keeps_dim`. */
 ow_status owk_output_per_slice(owk_call *call, int index, ow_dtype dtype, const ow_tensor *self,
                                int dim, int64_t length, bool keeps_dim);

@@ -12,7 +12,7 @@ static ow_status sort_along(owk_call *call, const ow_tensor *self, int64_t dim, 
     owk_sorting sorting;
     owk_describe_slices(&slicing, &sorting.slices);
     sorting.descending = descending;
-    sorting.kept = owk_slice_length(indices, slicing.dim);
+    sorting.kept = owk_size_along(indices, slicing.dim);
     return owk_sort(call, &sorting);
 }
 

@@ -4,7 +4,7 @@
 static ow_status output_sorted(owk_call *call, const ow_tensor *self, int64_t dim) {
     int wrapped;
     OWK_TRY(owk_check_dim("dim", dim, self->geometry.ndim, &wrapped));
-    return owk_output_picks(call, self, wrapped, owk_slice_length(self, wrapped), true);
+    return owk_output_picks(call, self, wrapped, owk_size_along(self, wrapped), true);
 }
 
 ow_status owk_sort_shape(owk_call *call, const owk_sort_args *args) {
@@ -24,7 +24,7 @@ ow_status owk_argsort_shape(owk_call *call, const owk_argsort_args *args) {
 ow_status owk_topk_shape(owk_call *call, const owk_topk_args *args) {
     int dim;
     OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
-    const int64_t length = owk_slice_length(args->self, dim);
+    const int64_t length = owk_size_along(args->self, dim);
     if (args->k < 0 || args->k > length)
         return owk_fail(OW_ERROR_INDEX,
                         "k %" PRId64 " is out of range: dimension %d has %" PRId64 " elements",
