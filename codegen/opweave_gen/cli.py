@@ -15,6 +15,7 @@ from .registry import read_kernels, read_registry
 from .selection import Selection, SelectionError, select
 
 _Command = Callable[[argparse.Namespace], int | None]
+_TARGETS = ("portable", "avx2", "neon", "cuda")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -113,6 +114,8 @@ def _registry(options: argparse.Namespace) -> Registry:
 
 
 def _build(options: argparse.Namespace) -> plan.Build:
+    if unknown := [target for target in options.targets if target not in _TARGETS]:
+        raise ProjectError(f"--targets has '{unknown[0]}'; the targets are {', '.join(_TARGETS)}")
     return plan.Build(tuple(options.targets) or plan.Build().targets, options.references)
 
 

@@ -83,17 +83,13 @@ OWK_INLINE void copy_row(char *to, int64_t to_step, const char *from, int64_t fr
     }
 }
 
-static owk_plane turned(owk_plane plane) {
-    return (owk_plane){plane.data, plane.column_stride, plane.row_stride};
-}
-
 OWK_INLINE void copy_plane(owk_plane to, owk_plane from, int64_t rows, int64_t columns,
                            const int size) {
     /* The inner loop runs along the rows, which must not be too short to pay for it. */
     if ((columns * size < 16 || columns == 1) && rows > columns) {
         const int64_t longer = rows;
-        to = turned(to);
-        from = turned(from);
+        to = owk_transposed(to);
+        from = owk_transposed(from);
         rows = columns;
         columns = longer;
     }

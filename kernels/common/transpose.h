@@ -10,6 +10,11 @@ typedef struct owk_plane {
     int64_t row_stride, column_stride;
 } owk_plane;
 
+OWK_INLINE owk_plane owk_transposed(owk_plane plane) {
+    const owk_plane transposed = {plane.data, plane.column_stride, plane.row_stride};
+    return transposed;
+}
+
 /* One for each element size, so that a slim build links only those that it uses. */
 typedef void owk_plane_copier(owk_plane to, owk_plane from, int64_t rows, int64_t columns);
 owk_plane_copier OWK_PER_TARGET(owk_copy_plane1), OWK_PER_TARGET(owk_copy_plane2),

@@ -48,11 +48,6 @@ OWK_INLINE owk_plane owk_corner(owk_plane matrix, int64_t row, int64_t column) {
     return matrix;
 }
 
-OWK_INLINE owk_plane owk_transposed(owk_plane matrix) {
-    const owk_plane transposed = {matrix.data, matrix.column_stride, matrix.row_stride};
-    return transposed;
-}
-
 /* Makes it the product that gives the transpose of its result, in the same memory. */
 void owk_transpose_products(owk_products *products);
 

@@ -33,11 +33,8 @@ static ow_status pack(owk_call *call, const ow_tensor *parameter, owk_affine *pa
     owk_temporary copy;
     if (!parameter)
         return OW_OK;
-    if (!owk_is_contiguous(&parameter->geometry)) {
-        OWK_TRY(owk_make_temporary(call, OWK_COMPUTE, owk_shape(parameter), 1, &copy));
-        OWK_TRY(owk_copy(call, &copy.tensor, parameter));
-        parameter = &copy.tensor;
-    }
+    if (!owk_is_contiguous(&parameter->geometry))
+        OWK_TRY(owk_cast_to_temporary(call, OWK_COMPUTE, &parameter, &copy));
     *packed = (owk_affine){owk_data(parameter), parameter->dtype};
     return OW_OK;
 }

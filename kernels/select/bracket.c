@@ -70,7 +70,7 @@ static int64_t copy_marked(const char *keys, int64_t count, const uint64_t *mark
 }
 
 static void sift_block(const owk_bracket *bracket, const owk_key *keys, int64_t count,
-                       const char *ahead, owk_key *inside, owk_tally *tally) {
+                       const char *ahead, owk_key *inside, owk_bracket_tally *tally) {
     comparison found;
     compare(keys, count, bracket->low, bracket->high, ahead, &found);
     const bool has_inside = owk_key_distance(bracket->low, bracket->high) > 1;
@@ -120,7 +120,7 @@ static bool mark_floats(const owk_bracket *bracket, const char *floats, const ch
 
 /* Makes keys of the floats that were copied, and moves those at an end from there to the tally. */
 static void settle_marked(const owk_bracket *bracket, owk_key *keys, int64_t count,
-                          owk_tally *tally) {
+                          owk_bracket_tally *tally) {
     const owk_key low = bracket->low, high = bracket->high;
     vec_key is_end = {0};
     for (int64_t i = 0; i < count; i += KEY_LANES) {
@@ -143,7 +143,7 @@ static void settle_marked(const owk_bracket *bracket, owk_key *keys, int64_t cou
 }
 
 static bool sift_floats(const owk_bracket *bracket, const char *floats, const char *ahead,
-                        owk_key *inside, owk_tally *tally) {
+                        owk_key *inside, owk_bracket_tally *tally) {
     uint64_t marks[BLOCK_WORDS];
     int64_t below = 0;
     if (!mark_floats(bracket, floats, ahead, marks, &below))
@@ -156,9 +156,9 @@ static bool sift_floats(const owk_bracket *bracket, const char *floats, const ch
 }
 
 /* Of elements [begin, end) of `source`. */
-static owk_tally sift_chunk(const owk_bracket *bracket, const owk_source *source, int64_t begin,
-                            int64_t end, owk_key *keys, owk_key *inside) {
-    owk_tally tally = {{0}, 0, 0};
+static owk_bracket_tally sift_chunk(const owk_bracket *bracket, const owk_source *source,
+                                    int64_t begin, int64_t end, owk_key *keys, owk_key *inside) {
+    owk_bracket_tally tally = {{0}, 0, 0};
     bool tries_floats = !OWK_IS_SMALL && source->format.kind == OWK_KIND_FLOAT && !source->mask &&
                         owk_is_adjacent(source);
     for (; begin < end; begin += BLOCK_LENGTH) {
@@ -182,7 +182,7 @@ static owk_tally sift_chunk(const owk_bracket *bracket, const owk_source *source
     return tally;
 }
 
-static void keep_chunk(owk_bracket *bracket, int64_t chunk, owk_tally tally,
+static void keep_chunk(owk_bracket *bracket, int64_t chunk, owk_bracket_tally tally,
                        const owk_key *inside) {
     const int64_t count = tally.keys[OWK_INSIDE];
     tally.first_candidate = count ? atomic_fetch_add(&bracket->reserved, count) : 0;
@@ -218,7 +218,7 @@ static void sift_chunks(void *context, int64_t first, int64_t last, int worker) 
 
 static void add_up(owk_bracket *bracket, int64_t chunks) {
     bracket->reserved = 0;
-    bracket->total = (owk_tally){{0}, 0, 0};
+    bracket->total = (owk_bracket_tally){{0}, 0, 0};
     for (int64_t chunk = 0; chunk < chunks; chunk++) {
         for (int zone = 0; zone < OWK_ZONE_COUNT; zone++)
             bracket->total.keys[zone] += bracket->chunks[chunk].keys[zone];

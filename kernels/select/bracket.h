@@ -24,11 +24,11 @@ typedef enum owk_zone {
     OWK_ZONE_COUNT
 } owk_zone;
 
-typedef struct owk_tally {
+typedef struct owk_bracket_tally {
     int64_t keys[OWK_ZONE_COUNT];
     int64_t missing;
     int64_t first_candidate;
-} owk_tally;
+} owk_bracket_tally;
 
 typedef struct owk_bracket {
     owk_source source;
@@ -37,7 +37,7 @@ typedef struct owk_bracket {
     owk_key low, high;    /* below the top key. If they are equal, no key counts as at `high`. */
     bool wants_pass;
 
-    owk_tally *chunks, total;
+    owk_bracket_tally *chunks, total;
     /* The keys inside, chunk by chunk in no fixed order, if they are no more than `capacity`. */
     owk_key *candidates;
     int64_t capacity;

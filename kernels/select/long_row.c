@@ -156,7 +156,7 @@ static void choose_bracket(long_row *state) {
 /* The chunk that holds the answer, whose ordinal becomes one within that chunk. */
 static int64_t find_chunk(const owk_bracket *bracket, answer *found) {
     for (int64_t chunk = 0;; chunk++) {
-        const owk_tally *tally = &bracket->chunks[chunk];
+        const owk_bracket_tally *tally = &bracket->chunks[chunk];
         int64_t left = found->ordinal;
         if (found->zone != OWK_INSIDE)
             left -= tally->keys[found->zone];
@@ -252,12 +252,13 @@ static void start_row(const long_job *job, const owk_visit *visit, int64_t row, 
     state->sample_mask = (char *)state->row.digits; /* which are not made until it has been read */
     for (int i = 0; i < OWK_MAX_OPERANDS; i++)
         state->offsets[i] = visit->offsets[i] + row * slices->across.strides[0][i];
-    *bracket = (owk_bracket){owk_source_at(slices, state->offsets),
-                             slices->length,
-                             job->chunk_length,
-                             .chunks = (owk_tally *)(scratch + owk_row_bytes(job->capacity)),
-                             .candidates = state->row.keys,
-                             .capacity = job->capacity};
+    *bracket =
+        (owk_bracket){owk_source_at(slices, state->offsets),
+                      slices->length,
+                      job->chunk_length,
+                      .chunks = (owk_bracket_tally *)(scratch + owk_row_bytes(job->capacity)),
+                      .candidates = state->row.keys,
+                      .capacity = job->capacity};
     start_pick(state, 0);
 }
 
@@ -285,7 +286,8 @@ ow_status owk_select_in_long_rows(owk_call *call, const owk_selection *selection
     job.capacity = owk_min(4 * margin(job.sample_size, 0.5) * (length / job.sample_size), 1 << 30);
     /* Short chunks keep a stage in the cache, and leave little to read again with a stride. */
     job.chunk_length = owk_lie_across(slices) ? BLOCK_LENGTH : LONGEST_CHUNK;
-    const int64_t tally_bytes = owk_ceil_div(length, job.chunk_length) * (int64_t)sizeof(owk_tally);
+    const int64_t tally_bytes =
+        owk_ceil_div(length, job.chunk_length) * (int64_t)sizeof(owk_bracket_tally);
     job.row_bytes = owk_row_bytes(job.capacity) + owk_round_up(tally_bytes, 64);
 
     owk_stage stage;

@@ -148,3 +148,11 @@ def test_the_schema_agrees_with_the_generator(workspace, old, new, is_sound):
     workspace.write(registry)
     assert (workspace.run("check")[0] == 0) == is_sound
     assert (not schema_errors(workspace.run("schema")[1], registry)) == is_sound
+
+
+def test_an_unknown_target_is_refused_and_nothing_is_written(workspace):
+    workspace.write("- {func: f(Tensor self) -> Tensor, kernel: toy/unary, cpu: [bool]}")
+    complaint = "--targets has 'avx'; the targets are portable, avx2, neon, cuda"
+    done = workspace.run("generate", "--output", workspace.output, "--targets", "cuda,avx")
+    assert done == (1, "", f"opweave-gen: error: {complaint}\n")
+    assert not workspace.output.exists()
