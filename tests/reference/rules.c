@@ -68,6 +68,16 @@ ow_status check_writable(const array *a) {
     return OW_OK;
 }
 
+ow_status check_size(ow_ints size) {
+    long double count = 1;
+    for (size_t d = 0; d < size.size; d++) {
+        if (size.data[d] < 0)
+            return OW_ERROR_SHAPE;
+        count *= (long double)size.data[d];
+    }
+    return count > MOST_ELEMENTS ? OW_ERROR_OVERFLOW : OW_OK;
+}
+
 ow_status reshape(const array *a, ow_ints size, array **reshaped) {
     ow_ints shape;
     int64_t *sizes = new_ints(size.size, &shape), *inferred = NULL;

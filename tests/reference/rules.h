@@ -17,6 +17,12 @@ array *fill_value(ow_scalar fill, ow_dtype dtype);
 /* Whether an operator may write an argument in place. */
 ow_status check_writable(const array *a);
 
+/* No sample that can be allocated has more. */
+#define MOST_ELEMENTS 0x1p56L
+
+/* Whether a tensor can have that shape. */
+ow_status check_size(ow_ints size);
+
 /* The same elements in the shape that `size` asks for, which may hold a -1. */
 ow_status reshape(const array *a, ow_ints size, array **reshaped);
 

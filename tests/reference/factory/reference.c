@@ -4,9 +4,6 @@
 #include "tests/reference/promotion.h"
 #include "tests/reference/rules.h"
 
-/* No sample that can be allocated has more. */
-#define MOST_ELEMENTS 0x1p56L
-
 __extension__ typedef __int128 wide_integer;
 
 static ow_dtype or_else(ow_dtype dtype, ow_dtype otherwise) {
@@ -15,14 +12,9 @@ static ow_dtype or_else(ow_dtype dtype, ow_dtype otherwise) {
 
 static ow_status new_result(ow_dtype dtype, ow_ints size, const ow_device *device,
                             result *results) {
-    long double count = 1;
-    for (size_t d = 0; d < size.size; d++) {
-        if (size.data[d] < 0)
-            return OW_ERROR_SHAPE;
-        count *= (long double)size.data[d];
-    }
-    if (count > MOST_ELEMENTS)
-        return OW_ERROR_OVERFLOW;
+    const ow_status status = check_size(size);
+    if (status != OW_OK)
+        return status;
     results[0] = (result){new_array(dtype, size), .has_strides = true};
     results[0].tensor->is_on_host = !device || device->type == OW_DEVICE_CPU;
     return OW_OK;

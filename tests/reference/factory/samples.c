@@ -2,6 +2,7 @@
 
 #include "factory_reference.h"
 #include "tests/reference/common_samples.h"
+#include "tests/reference/promotion.h"
 
 enum { THREADED_BYTES = 300 << 10 };
 
@@ -44,11 +45,13 @@ void full_samples(ow_dtype dtype) {
         try_full(any_shape(0, 3, 8), any_scalar(dtype), dtype, here());
     try_full(OW_INTS(THREADED_BYTES / size_of(dtype) + 1), ow_int(5), dtype, here());
     try_full(OW_INTS(2, -1), ow_int(1), dtype, here());
+    /* Each in the cell that it picks, since a slim build may lack the others. */
     const ow_scalar inferred[] = {ow_bool(true),       ow_int(-7),    ow_uint(7),
                                   ow_uint(UINT64_MAX), ow_float(0.1), ow_float(1e99),
                                   ow_complex(1, -2)};
-    for (int64_t i = 0; i < COUNT_OF(inferred) && dtype == OW_FLOAT32; i++)
-        try_full(OW_INTS(3), inferred[i], OW_DTYPE_NONE, here());
+    for (int64_t i = 0; i < COUNT_OF(inferred); i++)
+        if (promote_operands((arrays){0}, &inferred[i], 1) == dtype)
+            try_full(OW_INTS(3), inferred[i], OW_DTYPE_NONE, here());
 }
 
 void scalar_tensor_samples(ow_dtype dtype) {

@@ -177,13 +177,16 @@ void var_correction_samples(ow_dtype dtype) {
     try_var_correction(new_array(dtype, OW_INTS(3)), NULL, ow_complex(1, 1), false);
 }
 
-/* Nearly all true or nearly all false, so that single elements decide. */
-static array *verdicts(ow_dtype dtype, ow_ints shape, bool are_mostly_true) {
+/* Which of the two the attempts below try. */
+static enum quantifier { ANY, ALL } quantifier;
+
+/* Nearly all true for `all`, and nearly all false for `any`, so that single elements decide. */
+static array *verdicts(ow_dtype dtype, ow_ints shape) {
     array *made = patterned(dtype, shape, ONE_OF(pattern, NUMBERS, SPECIAL));
     const int64_t rarity = ONE_OF(int64_t, 3, made->count / 8, made->count) + 1;
     for (int64_t at = 0; at < made->count; at++) {
         const number x = number_at(made, at);
-        if (one_in(rarity) == are_mostly_true)
+        if (one_in(rarity) == (quantifier == ALL))
             set_number(made, at, real_number(one_in(2) ? 0.0 : -0.0));
         else if (x.real == 0 && x.imaginary == 0)
             set_number(made, at, real_number(1));
@@ -191,38 +194,35 @@ static array *verdicts(ow_dtype dtype, ow_ints shape, bool are_mostly_true) {
     return in_sweep_layout(made);
 }
 
-static void any_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
+static void truth_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
     (void)dim;
-    try_any(verdicts(dtype, shape, false));
+    (quantifier == ALL ? try_all : try_any)(verdicts(dtype, shape));
 }
 
-static void any_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
-    try_any_dim(verdicts(dtype, shape, false), dim, one_in(2));
+static void truth_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    (quantifier == ALL ? try_all_dim : try_any_dim)(verdicts(dtype, shape), dim, one_in(2));
 }
 
-static void any_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
-    try_any_dims(verdicts(dtype, shape, false), dims_with(shape, dim), one_in(2));
+static void truth_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    (quantifier == ALL ? try_all_dims : try_any_dims)(verdicts(dtype, shape), dims_with(shape, dim),
+                                                      one_in(2));
 }
 
-static void all_of(ow_dtype dtype, ow_ints shape, int64_t dim) {
-    (void)dim;
-    try_all(verdicts(dtype, shape, true));
+static void each_truth(enum quantifier which, ow_dtype dtype, attempt *try_one) {
+    quantifier = which;
+    each_small_shape(dtype, try_one);
 }
 
-static void all_along(ow_dtype dtype, ow_ints shape, int64_t dim) {
-    try_all_dim(verdicts(dtype, shape, true), dim, one_in(2));
-}
+void any_samples(ow_dtype dtype) { each_truth(ANY, dtype, truth_of); }
+void any_dim_samples(ow_dtype dtype) { each_truth(ANY, dtype, truth_along); }
+void any_dims_samples(ow_dtype dtype) { each_truth(ANY, dtype, truth_over); }
+void all_samples(ow_dtype dtype) { each_truth(ALL, dtype, truth_of); }
+void all_dim_samples(ow_dtype dtype) { each_truth(ALL, dtype, truth_along); }
 
-static void all_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
-    try_all_dims(verdicts(dtype, shape, true), dims_with(shape, dim), one_in(2));
+void all_dims_samples(ow_dtype dtype) {
+    each_truth(ALL, dtype, truth_over);
+    each_regime(dtype, truth_over);
 }
-
-void any_samples(ow_dtype dtype) { each_small_shape(dtype, any_of); }
-void any_dim_samples(ow_dtype dtype) { each_small_shape(dtype, any_along); }
-void any_dims_samples(ow_dtype dtype) { each_small_shape(dtype, any_over); }
-void all_samples(ow_dtype dtype) { each_small_shape(dtype, all_of); }
-void all_dim_samples(ow_dtype dtype) { each_small_shape(dtype, all_along); }
-void all_dims_samples(ow_dtype dtype) { each_shape(dtype, all_over); }
 
 static array *candidates(ow_dtype dtype, ow_ints shape) {
     return in_sweep_layout(patterned(dtype, shape, (pattern)random_below(PATTERN_COUNT)));

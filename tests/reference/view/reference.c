@@ -61,17 +61,12 @@ static ow_status resize(array *self, ow_ints size, ow_memory_format format, cons
     *resized = (result){self, .has_strides = true, .view_of = self};
     if (format == OW_MEMORY_FORMAT_NONE && same_ints(size, shape_of(self)))
         return OW_OK;
-    long double count = 1;
-    for (size_t d = 0; d < size.size; d++) {
-        if (size.data[d] < 0)
-            return OW_ERROR_SHAPE;
-        count *= (long double)size.data[d];
-    }
-    if (count > INT64_MAX)
-        return OW_ERROR_OVERFLOW;
+    ow_status status = check_size(size);
+    if (status != OW_OK)
+        return status;
 
     resized->tensor = new_array(self->dtype, size);
-    const ow_status status =
+    status =
         apply_format(resized->tensor, format, format == OW_MEMORY_FORMAT_PRESERVE ? model : NULL);
     if (status != OW_OK)
         return status;
