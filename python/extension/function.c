@@ -43,11 +43,10 @@ static PyObject *given_tensor(const owp_overload *overload, const owp_binding *b
 
 static PyObject *wrap_result(const owp_overload *overload, const owp_binding *binding,
                              ow_value *result) {
-    if (result->type != OW_TYPE_TENSOR)
-        return owp_from_value(result);
-    PyObject *given = overload->writes ? given_tensor(overload, binding, result->as.tensor) : NULL;
+    const bool may_be_given = overload->writes && result->type == OW_TYPE_TENSOR;
+    PyObject *given = may_be_given ? given_tensor(overload, binding, result->as.tensor) : NULL;
     if (!given)
-        return owp_wrap(result->as.tensor);
+        return owp_from_value(result);
     ow_value_release(result);
     return Py_NewRef(given);
 }

@@ -113,7 +113,8 @@ static void set_constant(owk_map_job *job, int i, ow_scalar scalar) {
     job->sources[i] = (owk_map_source){.constant = owk_scalar_to_element(scalar, job->compute)};
 }
 
-/* Writes the operands' order over the output, and has the job compare that with "equal". */
+/* Writes the operands' order over the output, and has the job compare that with "equal". Both are
+ * tensors: beside a scalar, a tensor's own dtype is the common one. */
 static ow_status compare_by_order(owk_call *call, const owk_map_input *inputs,
                                   const owk_map_job *job, const owk_map_code *code) {
     ow_tensor orders = {.storage = job->output->storage, .offset = job->output->offset};
@@ -123,14 +124,8 @@ static ow_status compare_by_order(owk_call *call, const owk_map_input *inputs,
     ordering.output = &orders;
     ordering.common = ordering.compute = OW_UINT64;
     ordering.input_count = 4;
-    for (int i = 0; i < 2; i++) {
-        const ow_tensor *tensor = inputs[i].tensor;
-        if (!tensor)
-            set_constant(&ordering, i, inputs[i].scalar);
-        const bool is_signed =
-            tensor ? tensor->dtype != OW_UINT64 : inputs[i].scalar.kind != OW_SCALAR_UINT;
-        set_constant(&ordering, 2 + i, ow_bool(is_signed));
-    }
+    for (int i = 0; i < 2; i++)
+        set_constant(&ordering, 2 + i, ow_bool(inputs[i].tensor->dtype != OW_UINT64));
     OWK_TRY(owk_map_run(call, &ordering, owk_map_order()));
     owk_map_job comparing = *job;
     comparing.sources[0].tensor = &orders;
