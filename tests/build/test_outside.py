@@ -52,7 +52,7 @@ def test_threads_register_at_once_and_a_refusal_changes_nothing(kit, one, tmp_pa
         r"but Opweave \S+ offers up to \d+",
         later,
     )
-    assert (null, count) == ("OW_ERROR_ARGUMENT", "6 more")
+    assert (null, count) == ("OW_ERROR_ARGUMENT", "7 more")
 
 
 def test_a_typed_call_registers_where_the_program_links_opweave(kit, one, tmp_path):

@@ -1,6 +1,8 @@
 """Every mistake in a registry is reported at its own line and column, which ^ marks here."""
 
 import pytest
+from opweave_gen.c_forms import MAX_RESULTS
+from opweave_gen.document import MAX_BYTES
 
 UNARY = "- func: f(Tensor self) -> Tensor\n  kernel: toy/unary\n"
 RANK = "- func: f(Tensor self, int k) -> Tensor\n  kernel: toy/rank\n"
@@ -152,11 +154,41 @@ def test_a_default_that_does_not_fit(workspace, argument, default, hint):
         ("- ^f\n", "an entry must be a mapping of keys to values"),
         ("^# nothing\n", "the file is empty"),
         ("- " * 32 + "^" + "- " * 100_000, "nested more than 32 deep"),
+        ("- func: ^[f]\n  kernel: toy/unary\n", "a signature must be text"),
+        (
+            UNARY.replace("-> Tensor", "-> ^Tensor?"),
+            "a result of type 'Tensor?' has no C form",
+        ),
+        (
+            UNARY.replace("-> Tensor", f"-> ({'Tensor, ' * MAX_RESULTS}^Tensor)"),
+            f"more than {MAX_RESULTS} results",
+        ),
     ],
     ids=lambda value: value[-40:],
 )
 def test_a_bad_file(workspace, text, message):
     workspace.expect_errors(text, message)
+
+
+def test_a_file_that_is_too_large_is_not_read(workspace):
+    workspace.expect_errors("^" + "#" * (MAX_BYTES + 1), "the file is larger than 4 MiB")
+
+
+def test_a_chain_of_merges_has_a_limit(workspace):
+    links = ", ".join(f"&m{n + 1} {{<<: *m{n}}}" for n in range(32))
+    workspace.write(f"{UNARY}  unread: [&m0 {{}}, {links}]\n  <<: *m32\n")
+    assert workspace.errors()[-1].endswith(":3:12: error: merges are nested more than 32 deep")
+
+
+def test_an_error_after_an_escape_stays_on_its_line(workspace):
+    workspace.write('- func: "f(Tensor \\x7a, int) -> Tensor"\n  kernel: toy/unary\n')
+    (error,) = workspace.errors()
+    assert error.startswith(f"{workspace.registry}:1:")
+
+
+def test_an_empty_family_is_an_error(workspace):
+    workspace.write("[]")
+    workspace.expect_errors("^", "the file is empty", path=workspace.kernels)
 
 
 def test_all_errors_come_at_once_and_in_order(workspace):

@@ -29,6 +29,15 @@ def test_a_project_takes_its_prefix_from_its_folder(run):
     assert Path("meson.build").read_text().startswith("project('my_ops',")
 
 
+def test_a_folder_whose_name_is_no_prefix_needs_one_only_at_first(run, monkeypatch):
+    Path("3d").mkdir()
+    monkeypatch.chdir("3d")
+    assert "the folder's name, '3d', is no prefix: give --prefix" in run("new", FIRST)[2]
+    assert run("new", "--prefix=mine", FIRST)[0] == 0
+    assert run("new", "second(Tensor self) -> Tensor")[0] == 0
+    assert cnames() == ["mine_first", "mine_second"]
+
+
 @pytest.mark.parametrize("indent", ["", "  "])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_second_operator_only_adds(run, indent, line_end):

@@ -93,6 +93,15 @@ def test_a_bad_registry_gives_no_traceback_and_writes_nothing(workspace):
     assert contents(workspace.output) == before
 
 
+def test_a_reader_that_has_gone_is_no_error_to_report(workspace, monkeypatch):
+    workspace.write(TWO)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        assert workspace.run("matrix") == (1, "", "")
+
+
 def test_a_full_disk_leaves_the_old_files_whole(workspace, monkeypatch):
     workspace.write(TWO)
     workspace.generate()

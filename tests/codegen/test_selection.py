@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from opweave_gen.document import MAX_BYTES
 from opweave_gen.registry import read_registry
 from opweave_gen.selection import Selection, select
 
@@ -88,6 +89,7 @@ def test_a_file_of_the_first_version_opens(tmp_path, start, ending):
         (b"# mine\n one int8 cpu", ["2:2: error: a selection file starts with"]),
         (b"opweave-selection 2\n???", ["1:19: error: the format's version is '2', but this"]),
         (b"opweave-selection 1\n\xff", ["2:1: error: the file is not UTF-8"]),
+        pytest.param(bytes(MAX_BYTES + 1), ["1:1: error: the file is larger than"], id="huge"),
         (None, ["1:1: error: cannot read the file: No such file"]),
         (
             b"opweave-selection 1\r\ntow int8 gpu\r\none  int8\r\ntwo int8 cpu\r\na b c d",

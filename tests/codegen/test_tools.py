@@ -102,10 +102,19 @@ def test_what_diff_calls_a_break(diff, old, new, status, first_line):
     assert output.startswith(first_line)
 
 
-def test_diff_tells_a_mistake_from_a_break(diff):
-    status, output, errors = diff(OLD.replace("half", "hlaf"))
+@pytest.mark.parametrize(
+    ("new", "error"),
+    [
+        (OLD.replace("half", "hlaf"), "3:15: error: unknown dtype 'hlaf'"),
+        ("- cpu: [all]", "1:3: error: the entry has no 'func'"),
+        ("- func: f(", "1:10: error: expected"),
+        (OLD + OLD, "4:9: error: repeated operator 'f'"),
+    ],
+)
+def test_diff_tells_a_mistake_from_a_break(diff, new, error):
+    status, output, errors = diff(new)
     assert (status, output) == (2, "")
-    assert errors.startswith("new.yaml:3:15: error: unknown dtype 'hlaf'")
+    assert errors.startswith(f"new.yaml:{error}")
 
 
 def schema_errors(text, registry):

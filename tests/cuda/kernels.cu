@@ -102,6 +102,12 @@ void copies_and_pads_agree_over_many_tiles() {
     }
 }
 
+/* More chunks than a block has threads, and more than one tile in each. */
+void nonzero_agrees_over_many_chunks() {
+    const tensor on_cpu = random_tensor(OW_UINT8, OW_INTS(1025 * INT64_C(2050)), 1);
+    compare("nonzero", on_cpu, packed_on(ow_cuda(0), on_cpu), {});
+}
+
 /* Only the elements of the view are ever touched. */
 void offsets_beyond_32_bits_are_reached() {
     constexpr int64_t FAR = (INT64_C(1) << 32) / 39 + 4096;
@@ -115,6 +121,28 @@ void offsets_beyond_32_bits_are_reached() {
     compare("median", values, spread, {});
     compare("pad", values, spread,
             {ow_value_ints(OW_INTS(2, 2, 3, 3)), ow_value_string("circular")});
+}
+
+/* The first two places have the same low 32 bits, and of two writes to one the later wins. */
+void scatters_tell_places_apart_beyond_32_bits() {
+    constexpr int64_t FAR = INT64_C(1) << 32;
+    int64_t places[] = {FAR + 5, 5, FAR + 5};
+    uint8_t values[] = {1, 2, 3}, expected[] = {2, 3};
+    const auto on_device = [](void *data, ow_dtype dtype, int64_t count) {
+        tensor wrapped;
+        MUST(ow_tensor_wrap(data, dtype, OW_INTS(count), wrapped.result()));
+        return packed_on(ow_cuda(0), wrapped);
+    };
+    const tensor room = empty(OW_UINT8, OW_INTS(FAR + 6), ow_cuda(0));
+    const tensor index = on_device(places, OW_INT64, 3);
+    const ow_tensor *indices[] = {index};
+    MUST(ow_index_put_(room, {indices, 1}, on_device(values, OW_UINT8, 3), false, nullptr));
+    EXPECT(same_bits(strided(room, 5, OW_INTS(2), OW_INTS(FAR)), on_device(expected, OW_UINT8, 2)));
+
+    const tensor too_many = strided(index, sizeof *places, OW_INTS(FAR), OW_INTS(0));
+    EXPECT(ow_scatter_value(strided(room, 0, OW_INTS(6), OW_INTS(1)), 0, too_many, ow_int(1),
+                            nullptr) == OW_ERROR_OVERFLOW);
+    EXPECT(error_has("on CUDA the limit is 4294967295"));
 }
 
 /* The rows repeat one element, so they take no memory. */
@@ -146,7 +174,9 @@ std::vector<named_check> kernel_checks() {
         {"sorting", sorting_agrees_in_every_regime},
         {"batches", sorting_agrees_over_many_batches},
         {"copies", copies_and_pads_agree_over_many_tiles},
+        {"chunks", nonzero_agrees_over_many_chunks},
         {"far-offsets", offsets_beyond_32_bits_are_reached},
+        {"far-scatters", scatters_tell_places_apart_beyond_32_bits},
         {"huge-counts", counts_beyond_32_bits_are_right, true},
     };
 }

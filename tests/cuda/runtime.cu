@@ -1,4 +1,6 @@
 /* Streams, graphs, deferred errors and several devices. */
+#include <thread>
+
 #include "tests/cuda/support.h"
 
 namespace {
@@ -71,6 +73,22 @@ void a_data_error_is_reported_once_on_its_own_stream() {
     EXPECT(element.as.integer == 7);
 }
 
+void the_per_thread_stream_has_its_errors_by_thread() {
+    const tensor input = packed_on(ow_cuda(0), random_tensor(OW_INT16, OW_INTS(5)));
+    const tensor none_kept = packed_on(ow_cuda(0), random_tensor(OW_BOOL, OW_INTS(5), 0));
+    MUST(ow_stream_synchronize(ow_cuda(0)));
+    MUST(ow_stream_set(ow_cuda(0), cudaStreamPerThread));
+    MUST(ow_masked_median(input, 0, false, none_kept, ow_none(), nullptr));
+    MUST_CUDA(cudaStreamSynchronize(cudaStreamPerThread));
+    std::thread([] {
+        MUST(ow_stream_set(ow_cuda(0), cudaStreamPerThread));
+        MUST(ow_stream_synchronize(ow_cuda(0)));
+    }).join();
+    EXPECT(ow_stream_synchronize(ow_cuda(0)) == OW_ERROR_ARGUMENT);
+    ow_trim_scratch();
+    MUST(ow_stream_set(ow_cuda(0), nullptr));
+}
+
 /* The last device is the first one again where there is only one. */
 void tensors_move_between_devices_in_any_layout() {
     const ow_device last = ow_cuda(ow_device_count(OW_DEVICE_CUDA) - 1);
@@ -132,6 +150,7 @@ std::vector<named_check> runtime_checks() {
         {"graph", a_graph_replays_calls_and_owns_their_scratch},
         {"streams", a_stream_can_wait_for_another},
         {"data-errors", a_data_error_is_reported_once_on_its_own_stream},
+        {"per-thread", the_per_thread_stream_has_its_errors_by_thread},
         {"devices", tensors_move_between_devices_in_any_layout},
         {"refusals", what_cannot_be_done_is_refused},
         {"dlpack", dlpack_shares_device_memory},

@@ -136,3 +136,10 @@ class TableProducer(Producer):
 
     __dlpack_c_exchange_api__ = _new_capsule(ctypes.addressof(_TABLE), _TABLE_NAME, None)
     stream = None
+
+
+_LATER_TABLE = _Table((2, 0), older=ctypes.addressof(_TABLE))
+
+
+class LaterTableProducer(Producer):
+    __dlpack_c_exchange_api__ = _new_capsule(ctypes.addressof(_LATER_TABLE), _TABLE_NAME, None)

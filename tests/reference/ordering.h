@@ -55,6 +55,9 @@ void each_slicing(ow_dtype dtype, void (*try_one)(array *self, int64_t dim));
 /* For wide floats, enough long columns to be selected in bands, each with a pattern of its own. */
 void each_band(ow_dtype dtype, void (*try_one)(array *self, int64_t dim));
 
+/* For floats on the CPU, a long row in which one block alone has a NaN, of each sign in turn. */
+void each_lone_nan(ow_dtype dtype, void (*try_one)(array *self, int64_t dim));
+
 /* The length of those slices, or 0 for a dimension that is out of range. */
 int64_t length_along(const array *a, int64_t dim);
 

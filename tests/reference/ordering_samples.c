@@ -168,3 +168,13 @@ void each_band(ow_dtype dtype, try_slicing *try_one) {
         try_one(columns, 0);
     }
 }
+
+void each_lone_nan(ow_dtype dtype, try_slicing *try_one) {
+    if (kind_of(dtype) != REAL || size_of(dtype) == 1 || checked_device().type != OW_DEVICE_CPU)
+        return;
+    for (int i = 0; i < rounds(2); i++) {
+        array *row = patterned(dtype, OW_INTS(longest_row(dtype) + 2), MODERATE);
+        set_number(row, random_below(row->count / 2), real_number(i == 0 ? -NAN : NAN));
+        try_one(row, 0);
+    }
+}

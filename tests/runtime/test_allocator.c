@@ -137,3 +137,11 @@ Test(allocator, few_large_blocks_are_kept_and_trimming_frees_them) {
     ow_trim_scratch();
     cr_expect(heap_bytes() <= before + slack);
 }
+
+Test(allocator, a_block_beyond_the_limit_is_not_kept) {
+    const size_t before = heap_bytes();
+    ow_tensor *tensor;
+    large_block(&tensor, 260);
+    ow_tensor_release(tensor);
+    cr_expect(heap_bytes() <= before + ((size_t)24 << 20));
+}

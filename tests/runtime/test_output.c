@@ -15,6 +15,16 @@ Test(output, must_have_the_right_dtype_and_shape) {
     cr_expect(holds(two, OW_INTS(1, 4)));
 }
 
+Test(output, of_a_join_may_be_too_long_though_it_is_empty) {
+    HELD ow_tensor *x = NULL;
+    OK(ow_tensor_empty(OW_INT8, OW_INTS(0, INT64_C(1) << 56), ow_cpu(), &x));
+    const ow_tensor *copies[128];
+    for (size_t i = 0; i < COUNT(copies); i++)
+        copies[i] = x;
+    FAILS(ow_cat((ow_tensors){copies, COUNT(copies)}, 1, NULL), OW_ERROR_OVERFLOW,
+          "too long in dimension 1");
+}
+
 Test(output, may_interleave_with_another_but_not_overlap) {
     int64_t data[4] = {0};
     HELD ow_tensor *x = counting(OW_INTS(2, 3));

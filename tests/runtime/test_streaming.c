@@ -1,4 +1,4 @@
-/* Copies so large that their output is streamed, which no generated check can afford. */
+/* Calls so large that their output is streamed, which no generated check can afford. */
 #include <stdlib.h>
 
 #include "kernels/vec/stream.h"
@@ -59,4 +59,45 @@ Test(streaming, moves_elements_of_each_size) {
 Test(streaming, casts) {
     check_copy(OW_FLOAT32, OW_BFLOAT16, PLAIN, 0);
     check_copy(OW_FLOAT32, OW_BFLOAT16, TRANSPOSED, 1);
+}
+
+/* Every band of the input is the same, so each band of the sum must be that of one band alone,
+ * which is too small to be streamed. The other operand is one row. */
+static void check_sum(ow_dtype dtype, int64_t columns) {
+    const int64_t size = owk_size_of(dtype), rows = COLUMNS / columns;
+    const int64_t band = rows * columns * size, bands = OWK_STREAMED_BYTES / 2 / band + 1;
+    uint8_t *source = malloc((size_t)(bands * band)),
+            *target = calloc((size_t)bands + 1, (size_t)band);
+    cr_assert(source && target);
+    for (uint32_t i = 0; i < band; i++)
+        source[i] = (uint8_t)(i * 2654435761U >> 24) & 0xbf;
+    for (int64_t i = 1; i < bands; i++)
+        memcpy(source + i * band, source, (size_t)band);
+
+    const ow_ints all = OW_INTS(bands * rows, columns), strides = OW_INTS(columns, 1);
+    HELD ow_tensor *row = strided(source + size, dtype, OW_INTS(columns), OW_INTS(1));
+    HELD ow_tensor *first = strided(source, dtype, OW_INTS(rows, columns), strides);
+    HELD ow_tensor *from = strided(source, dtype, all, strides);
+    HELD ow_tensor *to = strided(target, dtype, all, strides), *expected = NULL;
+    OK(ow_add_tensor(first, row, ow_int(1), &expected));
+    OK(ow_add_tensor_out(from, row, ow_int(1), to));
+
+    int64_t wrong_bands = 0;
+    for (int64_t i = 0; i < bands; i++)
+        wrong_bands += memcmp(target + i * band, ow_tensor_data(expected), (size_t)band) != 0;
+    cr_assert_eq(wrong_bands, 0, "%s in %d columns", ow_dtype_name(dtype), (int)columns);
+    cr_assert_eq(target[bands * band], 0);
+    free(source);
+    free(target);
+}
+
+Test(streaming, sums_long_rows_in_strips) {
+    check_sum(OW_BFLOAT16, COLUMNS);
+    check_sum(OW_FLOAT16, COLUMNS);
+    check_sum(OW_FLOAT64, COLUMNS);
+}
+
+Test(streaming, sums_short_rows_in_tiles) {
+    check_sum(OW_FLOAT16, 101);
+    check_sum(OW_FLOAT64, 101);
 }

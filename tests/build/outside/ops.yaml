@@ -16,3 +16,6 @@
 - func: survey(Tensor self, int? mistake=None) -> (Tensor[] empties, int ndim, bool is_empty)
   kernel: parts/survey
   cpu: [int32]
+- func: attempt(Tensor self, Scalar echo, int mistake) -> (Tensor stored, float half, Scalar same)
+  kernel: parts/attempt
+  cpu: [int32]

@@ -23,6 +23,16 @@ def test_arguments_pick_the_overload(x):
     assert opweave.view(x, "int32").dtype == "int32"
 
 
+def test_a_tuple_of_ints_may_hold_other_integers(x):
+    assert opweave.view(x, (3, np.int64(2))).shape == (3, 2)
+
+
+def test_an_infinity_over_a_finite_complex_number_is_infinite():
+    """As in Annex G of C11, though the plain formula gives two NaNs."""
+    quotient = opweave.div(np.array(complex(np.inf, np.nan)), np.array(1 + 1j))
+    assert quotient.item() == complex(np.inf, -np.inf)
+
+
 def test_several_results_are_a_named_tuple(x):
     values, indices = result = opweave.kthvalue(x, 1)
     assert result._fields == ("values", "indices")

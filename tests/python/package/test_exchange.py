@@ -70,6 +70,18 @@ def test_other_dtypes_are_refused(dtype):
         opweave.median(np.zeros(3, dtype))
 
 
+def test_a_buffer_of_characters_is_refused_by_its_format():
+    with pytest.raises(UnsupportedError, match="no dtype for format 'c'"):
+        opweave.median(memoryview(b"abc").cast("c"))
+
+
+def test_a_buffer_that_cannot_be_had_is_no_tensor():
+    view = memoryview(b"abc")
+    view.release()
+    with pytest.raises(TypeError, match="memoryview"):
+        opweave.median(view)
+
+
 def test_layouts_that_no_tensor_has_are_refused():
     with pytest.raises(ExchangeError, match="a stride of 5 bytes"):
         opweave.median(np.zeros(3, "u1,f4")["f1"])
@@ -101,6 +113,12 @@ def test_the_newest_protocol_is_asked_for():
     assert [request["max_version"][0] for request in producer.requests] == [1]
     assert "stream" not in producer.requests[0]
     assert table.requests == []
+
+
+def test_a_later_table_leads_to_the_one_that_is_known():
+    producer = producers.LaterTableProducer([4])
+    assert opweave.median(producer).item() == 4
+    assert producer.requests == []
 
 
 @pytest.mark.parametrize(

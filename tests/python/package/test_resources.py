@@ -18,6 +18,16 @@ def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
 
 
+def test_trimming_gives_a_large_block_back():
+    def mapped_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGESIZE")
+
+    opweave.empty([200 << 20], dtype="uint8")
+    kept = mapped_bytes()
+    opweave.trim_scratch()
+    assert mapped_bytes() < kept - (100 << 20)
+
+
 def test_a_million_calls_leak_nothing():
     array = np.arange(6.0).reshape(2, 3)
     narrow, size = array.astype(ml_dtypes.bfloat16), [3, 2]

@@ -57,9 +57,20 @@ static void each_fold(ow_dtype dtype) {
                            huge(dtype, OW_INTS(9, 20), i < 2), "mean", one_in(2));
 }
 
+/* Of the CPU's folds, a mean that overflows uses all of each worker's scratch. */
+static void each_threaded_mean(ow_dtype dtype) {
+    const ow_ints items = OW_INTS(250, 256);
+    const bool is_tried = dtype == OW_FLOAT32 && checked_device().type == OW_DEVICE_CPU;
+    for (int i = 0; i < 2 && rounds(is_tried); i++)
+        try_scatter_reduce(huge(dtype, OW_INTS(9, 256), false), 0,
+                           i ? any_index(items, 0, 9) : index_of_rows(250, 256, 9),
+                           huge(dtype, items, false), "mean", one_in(2));
+}
+
 void scatter_reduce_samples(ow_dtype dtype) {
     each_fold(dtype);
     each_element_index(reduce_into, dtype);
+    each_threaded_mean(dtype);
 }
 
 /* Values that fit what the indices select, if those are sound. */

@@ -34,7 +34,11 @@ static void try_nanmedian_along(array *self, int64_t dim) {
     try_nanmedian_dim(self, dim, one_in(2));
 }
 
-void median_samples(ow_dtype dtype) { each_slicing(dtype, try_whole_median); }
+void median_samples(ow_dtype dtype) {
+    each_slicing(dtype, try_whole_median);
+    each_lone_nan(dtype, try_whole_median);
+}
+
 void nanmedian_samples(ow_dtype dtype) { each_slicing(dtype, try_whole_nanmedian); }
 
 void median_dim_samples(ow_dtype dtype) {

@@ -6,3 +6,5 @@ kernels:
     signature: (Tensor(a) self, int offset) -> Tensor(a)
   survey:
     signature: (Tensor self, int? mistake) -> (Tensor[], int, bool)
+  attempt:
+    signature: (Tensor self, Scalar echo, int mistake) -> (Tensor, float, Scalar)

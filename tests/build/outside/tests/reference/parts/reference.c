@@ -20,3 +20,13 @@ ow_status survey_reference(const survey_args *args, ow_expected *results) {
     ow_expect_value(results, 2, ow_value_bool(ow_array_count(args->self) == 0));
     return OW_OK;
 }
+
+ow_status attempt_reference(const attempt_args *args, ow_expected *results) {
+    static const ow_status statuses[] = {
+        OW_OK,          OW_ERROR_TYPE,     OW_ERROR_SHAPE, OW_ERROR_OUT_OF_MEMORY,
+        OW_ERROR_INDEX, OW_ERROR_ARGUMENT, OW_ERROR_TYPE,  OW_ERROR_SHAPE};
+    ow_expect(results, 0, ow_array_new(OW_INT8, OW_INTS(), OW_FLOATS(300 - 256)));
+    ow_expect_value(results, 1, ow_value_float(0.5));
+    ow_expect_value(results, 2, ow_value_scalar(args->echo));
+    return statuses[args->mistake];
+}

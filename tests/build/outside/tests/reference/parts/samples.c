@@ -15,3 +15,8 @@ void survey_samples(ow_dtype dtype) {
     for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
         try_survey(ow_array_random(dtype, OW_INTS(2)), &mistakes[i]);
 }
+
+void attempt_samples(ow_dtype dtype) {
+    for (int64_t mistake = 0; mistake <= 7; mistake++)
+        try_attempt(ow_array_random(dtype, OW_INTS(2)), ow_random_scalar(dtype), mistake);
+}
