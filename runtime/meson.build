@@ -40,6 +40,7 @@ runtime_sources = files(
   'text.c',
   'trace.c',
   'value.c',
+  'writing.c',
 )
 takes_registries = not is_small or get_option('kit').enabled() or get_option('python')
 runtime_sources += files(takes_registries ? 'outside.c' : 'outside_absent.c')

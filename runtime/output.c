@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/overlap.h"
+#include "runtime/writing.h"
 
 static owk_text output_name(const owk_call *call, int index) {
     const char *name = call->op->results[index].name;
@@ -13,34 +14,10 @@ static owk_text output_name(const owk_call *call, int index) {
     return text;
 }
 
-/* The argument that writing to `output` would spoil, if any. */
-static const char *spoiled_argument(const owk_call *call, const ow_tensor *output) {
-    for (size_t i = 0; i < call->op->parameter_count; i++) {
-        const owk_parameter *parameter = &call->op->parameters[i];
-        const ow_tensors inputs = owk_tensors_in(call->args, parameter);
-        for (size_t j = 0; j < inputs.size; j++) {
-            const ow_tensor *input = inputs.data[j];
-            if (!input || (input == output && parameter->info.is_written))
-                continue;
-            if (!(call->op->is_pointwise && owk_same_elements(input, output)) &&
-                owk_overlap(input, output))
-                return parameter->info.name;
-        }
-    }
-    return NULL;
-}
-
 static ow_status accept_for_writing(owk_call *call, int index, ow_tensor *output) {
-    if (output->storage->is_read_only)
-        return owk_fail(OW_ERROR_READ_ONLY, "%s is read-only", output_name(call, index).text);
-    if (owk_overlaps_itself(output))
-        return owk_fail(OW_ERROR_OVERLAP,
-                        "%s overlaps itself: its shape is %s and its strides are %s",
-                        output_name(call, index).text, owk_shape_text(output).text,
-                        owk_ints_text(ow_tensor_strides(output)).text);
-    const char *spoiled = spoiled_argument(call, output);
-    if (spoiled)
-        return owk_fail(OW_ERROR_OVERLAP, "%s overlaps %s", output_name(call, index).text, spoiled);
+    const ow_status status = owk_check_writing(call, output);
+    if (status != OW_OK)
+        return owk_fail(status, "%s %s", output_name(call, index).text, ow_last_error());
     for (int other = 0; other < (int)call->op->result_count; other++)
         if (call->results[other].type == OW_TYPE_TENSOR && owk_result(call, other) &&
             owk_overlap(owk_result(call, other), output))

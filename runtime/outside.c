@@ -5,6 +5,7 @@
 #include "runtime/attachment.h"
 #include "runtime/kernel.h"
 #include "runtime/registries.h"
+#include "runtime/writing.h"
 
 _Static_assert(OWK_TARGET_CUDA == 3 && OWK_PROMOTION_WIDENING == 3, "attachment.h pins these");
 _Static_assert(sizeof(void *) != 8 ||
@@ -33,6 +34,8 @@ static ow_status run(const ow_operator *op, const void *args, ow_tensor *const *
                      ow_value *results) {
     owk_call call;
     ow_status status = owk_call_begin(&call, op, args, outputs);
+    if (status == OW_OK)
+        status = owk_check_written_arguments(&call);
     if (status == OW_OK) {
         const owk_outside_call checked = {&call,      args,        call.results, call.target,
                                           call.dtype, call.device, call.stream};

@@ -169,6 +169,26 @@ Test(arguments, a_written_list_under_its_cname) {
     cr_expect(holds(x, OW_INTS(8, 1)) && holds(y, OW_INTS(9)));
 }
 
+static ow_status stamp(ow_tensor *first, ow_tensor *second) {
+    return ow_set_first_elements((ow_mutable_tensors){(ow_tensor *[]){first, second}, 2},
+                                 ow_int(8));
+}
+
+Test(arguments, a_written_list_is_checked_before_any_item_is_written) {
+    int64_t data[4] = {0};
+    HELD ow_tensor *front = strided(data, OW_INT64, OW_INTS(2), OW_INTS(1));
+    HELD ow_tensor *middle = strided(data + 1, OW_INT64, OW_INTS(2), OW_INTS(1));
+    HELD ow_tensor *repeated = strided(data + 3, OW_INT64, OW_INTS(2), OW_INTS(0));
+    HELD ow_tensor *read_only = NULL;
+    OK(ow_tensor_wrap_strided(data + 2, OW_INT64, OW_INTS(2), NULL, ow_cpu(), true, NULL, NULL,
+                              &read_only));
+    FAILS(stamp(front, read_only), OW_ERROR_READ_ONLY, "_stamp_: tensors[1] is read-only");
+    FAILS(stamp(front, repeated), OW_ERROR_OVERLAP, "tensors[1] overlaps itself");
+    FAILS(stamp(front, middle), OW_ERROR_OVERLAP, "tensors[0] overlaps tensors");
+    FAILS(stamp(front, front), OW_ERROR_OVERLAP, "tensors[0] overlaps tensors");
+    cr_expect(holds(front, OW_INTS(0, 0)));
+}
+
 static const ow_parameter *parameter(const char *name, size_t index) {
     const ow_operator *op;
     OK(ow_operator_find(name, &op));

@@ -1,8 +1,9 @@
 /* Shape rules that give each kind of result. */
 #include "probe_kernels.h"
+#include "runtime/writing.h"
 
 ow_status owk_stamp_shape(owk_call *call, const owk_stamp_args *args) {
-    (void)call;
+    OWK_TRY(owk_check_written_arguments(call));
     for (size_t i = 0; i < args->tensors.size; i++)
         OWK_TRY(ow_tensor_set(args->tensors.data[i], OW_INTS(0), args->value));
     return OW_OK;
