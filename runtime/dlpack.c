@@ -122,7 +122,7 @@ static ow_status begin_export(const ow_tensor *tensor, const void *result, expor
     const owk_dtype_row row = owk_dtype_info(tensor->dtype);
     const ow_device device = owk_device(tensor);
     const owk_dl_tensor description = {
-        .data = owk_data(tensor),
+        .data = tensor->storage->size ? owk_data(tensor) : NULL,
         .device = {owk_is_cpu(device) ? OWK_DLPACK_CPU : OWK_DLPACK_CUDA, device.index},
         .ndim = tensor->geometry.ndim,
         .dtype = {(uint8_t)row.dlpack_code, (uint8_t)(8 * row.size), 1},

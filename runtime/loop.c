@@ -18,6 +18,8 @@ void owk_loop_init(owk_loop *loop, ow_ints shape) {
 
 void owk_loop_add(owk_loop *loop, const owk_geometry *geometry, int element_size) {
     const int operand = loop->operand_count++;
+    if (owk_element_count(geometry) == 0)
+        return; /* its strides may lead anywhere */
     for (int d = 0, own = geometry->ndim - 1; d < loop->ndim && own >= 0; d++, own--)
         if (geometry->shape[own] > 1)
             loop->strides[d][operand] = geometry->strides[own] * element_size;

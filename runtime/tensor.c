@@ -7,7 +7,8 @@
 enum { MOST_BYTES_WITHIN = 256 };
 
 /* A new tensor is one block with its storage, and with its elements if they are few. The block goes
- * when the storage does. */
+ * when the storage does. On the CPU even no elements have an address, since C allows no arithmetic
+ * on NULL. */
 typedef struct first_tensor {
     owk_storage storage;
     ow_tensor tensor;
@@ -48,7 +49,7 @@ ow_status owk_tensor_allocate(ow_dtype dtype, const owk_geometry *geometry, ow_d
     owk_span span;
     OWK_TRY(owk_span_of(geometry, owk_size_of(dtype), &span));
     const int64_t size = span.high - span.low;
-    const bool is_within = owk_is_cpu(device) && size > 0 && size < MOST_BYTES_WITHIN;
+    const bool is_within = owk_is_cpu(device) && size < MOST_BYTES_WITHIN;
     first_tensor *first = create(dtype, geometry, span, device, is_within ? size : 0);
     if (!first)
         return OW_ERROR_OUT_OF_MEMORY;
@@ -128,7 +129,8 @@ ow_status owk_tensor_borrow(void *data, ow_dtype dtype, ow_ints shape, const ow_
     first_tensor *first = create(dtype, &geometry, span, device, 0);
     if (!first)
         return OW_ERROR_OUT_OF_MEMORY;
-    first->storage.data = span.low ? (char *)data + span.low : data;
+    char *const nowhere = owk_is_cpu(device) ? first->elements : NULL;
+    first->storage.data = data ? (char *)data + span.low : nowhere;
     first->storage.is_borrowed = true;
     first->storage.is_read_only = read_only;
     *tensor = &first->tensor;

@@ -81,6 +81,14 @@ Test(dlpack, every_dtype_has_its_code_and_comes_back) {
     }
 }
 
+Test(dlpack, no_elements_export_as_null) {
+    HELD ow_tensor *x = counting(OW_INTS(0, 2));
+    struct DLManagedTensorVersioned *exported;
+    OK(ow_tensor_to_dlpack(x, &exported));
+    cr_expect_null(exported->dl_tensor.data);
+    exported->deleter(exported);
+}
+
 Test(dlpack, data_may_have_any_alignment) {
     char bytes[1 + sizeof data];
     memcpy(bytes + 1, data, sizeof data);

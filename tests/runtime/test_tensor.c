@@ -1,3 +1,4 @@
+#include "runtime/loop.h"
 #include "tests/runtime/support.h"
 
 Test(tensor, empty_is_contiguous_and_described) {
@@ -16,6 +17,16 @@ Test(tensor, may_have_no_dimensions_or_no_elements) {
     cr_expect(ow_tensor_ndim(scalar) == 0 && holds(scalar, OW_INTS(0)));
     OK(ow_tensor_wrap(NULL, OW_BOOL, OW_INTS(3, 0), &nothing));
     cr_expect(ow_tensor_numel(nothing) == 0 && ow_tensor_is_contiguous(nothing));
+}
+
+Test(tensor, with_no_elements_it_has_an_address_that_no_loop_leaves) {
+    HELD ow_tensor *owning = counting(OW_INTS(3, 0));
+    HELD ow_tensor *borrowing = strided(NULL, OW_INT64, OW_INTS(3, 0), OW_INTS(-INT32_MAX, 1));
+    cr_expect(ow_tensor_data(owning) && ow_tensor_data(borrowing));
+    owk_loop loop;
+    owk_loop_init(&loop, ow_tensor_shape(borrowing));
+    owk_loop_add_tensor(&loop, borrowing);
+    cr_expect(loop.strides[0][0] == 0 && loop.strides[1][0] == 0);
 }
 
 Test(tensor, refuses_a_bad_description) {
