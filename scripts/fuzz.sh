@@ -34,5 +34,5 @@ build fuzz "tests/fuzz/fuzz-$target"
 corpus=$builds/corpus/$target
 mkdir -p "$corpus"
 UBSAN_OPTIONS=print_stacktrace=1 "$builds/fuzz/tests/fuzz/fuzz-$target" -max_total_time="$seconds" \
-    -max_len=512 -len_control=0 -entropic_scale_per_exec_time=1 -timeout=20 -print_final_stats=1 \
-    -artifact_prefix="$corpus-" "$@" "$corpus"
+    -max_len=512 -len_control=0 -entropic=0 -timeout=20 -print_funcs=0 \
+    -print_final_stats=1 -artifact_prefix="$corpus-" "$@" "$corpus"

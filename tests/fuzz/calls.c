@@ -1,120 +1,64 @@
 /* Calls any operator by name, with arguments made from its table of parameters. Whatever they are,
- * a status comes back; a failure has a message, and changes nothing; and nothing leaks. */
-#include <ctype.h>
-#include <inttypes.h>
+ * a status comes back; a failure has a message, and changes nothing; a success writes only where it
+ * may; and nothing leaks. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "arguments.h"
+#include "regions.h"
 #include "tensors.h"
 
-enum { MOST_ARGUMENTS = 32, MOST_RESULTS = 16, MOST_OUTPUT_ELEMENTS = 1 << 16 };
+enum {
+    MOST_ARGUMENTS = 32,
+    MOST_RESULTS = 16,
+    MOST_OUTPUT_ELEMENTS = 1 << 17,
+    MOST_TRIES = 8,
+    MOST_OPERATORS = 1 << 16,
+};
 
-static ow_scalar any_scalar(void) {
-    switch (choose(8)) {
-    case 0: return ow_bool(choose(2));
-    case 1: return ow_uint((uint64_t)any_integer());
-    case 2: return ow_complex(any_real(), any_real());
-    case 3:
-    case 4: return ow_float(any_real());
-    default: return ow_int(any_integer());
+typedef struct request {
+    const ow_operator *op;
+    ow_keyword arguments[MOST_ARGUMENTS + 1]; /* in the schema's order, and then perhaps `out` */
+    size_t count;
+} request;
+
+static bool is_written(const request *call, size_t index) {
+    const ow_parameter *parameter = ow_operator_parameter(call->op, index);
+    return !parameter || parameter->is_written;
+}
+
+/* A pointwise operator may write to the very elements that it reads. */
+static bool starts_as_an_output(const request *call, const ow_tensor *input) {
+    for (size_t i = 0; i < call->count; i++) {
+        const ow_tensors tensors = tensors_in(&call->arguments[i].value);
+        for (size_t j = 0; j < tensors.size && is_written(call, i); j++)
+            if (ow_tensor_data(tensors.data[j]) == ow_tensor_data(input))
+                return true;
+    }
+    return false;
+}
+
+/* Byte by byte, and so with none of the library's own reasoning about overlap. */
+static void check_writes(const request *call) {
+    for (size_t i = 0; i < call->count; i++) {
+        const ow_tensors tensors = tensors_in(&call->arguments[i].value);
+        for (size_t j = 0; j < tensors.size && is_written(call, i); j++) {
+            require(!ow_tensor_is_read_only(tensors.data[j]), "a read-only output was taken");
+            require(claim(tensors.data[j]), "outputs that overlap were taken");
+        }
+    }
+    require(is_the_rest_unchanged(), "memory changed outside the outputs");
+    for (size_t i = 0; i < call->count; i++) {
+        const ow_tensors tensors = tensors_in(&call->arguments[i].value);
+        for (size_t j = 0; j < tensors.size && !is_written(call, i); j++)
+            require(starts_as_an_output(call, tensors.data[j]) ||
+                        !is_partly_claimed(tensors.data[j]),
+                    "an output that overlaps an input was taken");
     }
 }
 
-/* The operator's doc names the words that it takes. */
-static const char *any_word(const char *doc) {
-    const char *word = doc + strlen(doc) * (size_t)choose(256) / 256;
-    const char *quoted = strpbrk(word, "\"'`");
-    word = quoted && choose(4) ? quoted : word;
-    while (*word && !isalpha((unsigned char)*word))
-        word++;
-    size_t length = 0;
-    while (isalpha((unsigned char)word[length]))
-        length++;
-    return memcpy(temporary(length + 1), word, length);
-}
-
-static ow_ints any_ints(void) {
-    if (choose(4) == 3)
-        return usual_shape();
-    const size_t size = (size_t)(rarely() ? choose(70) : choose(2) ? choose(5) : choose(3) * 2);
-    int64_t *items = temporary(size * sizeof *items);
-    for (size_t i = 0; i < size; i++)
-        items[i] = any_integer();
-    return (ow_ints){items, size};
-}
-
-static ow_tensors any_tensors(void) {
-    const size_t size = (size_t)choose(5);
-    const ow_tensor **items = (const ow_tensor **)temporary(size * sizeof(ow_tensor *));
-    for (size_t i = 0; i < size; i++)
-        items[i] = choose(8) == 7 ? NULL : any_tensor();
-    return (ow_tensors){items, size};
-}
-
-static ow_value any_value(const ow_operator *op, ow_type type) {
-    switch (type) {
-    case OW_TYPE_TENSOR: return ow_value_tensor(any_tensor());
-    case OW_TYPE_TENSORS: return ow_value_tensors(any_tensors());
-    case OW_TYPE_SCALAR: return ow_value_scalar(any_scalar());
-    case OW_TYPE_BOOL: return ow_value_bool(choose(2));
-    case OW_TYPE_INT: return ow_value_int(any_integer());
-    case OW_TYPE_INTS: return ow_value_ints(any_ints());
-    case OW_TYPE_FLOAT: return ow_value_float(any_real());
-    case OW_TYPE_STRING: return ow_value_string(any_word(ow_operator_doc(op)));
-    case OW_TYPE_DTYPE: return ow_value_dtype((ow_dtype)choose(ow_dtype_count() + 3));
-    case OW_TYPE_MEMORY_FORMAT: return ow_value_memory_format((ow_memory_format)choose(7));
-    case OW_TYPE_DEVICE:
-        return ow_value_device(
-            (ow_device){rarely() ? OW_DEVICE_TYPE_MAX_ENUM : OW_DEVICE_CPU, rarely()});
-    default: return ow_value_none();
-    }
-}
-
-static ow_value any_argument(const ow_operator *op, const ow_parameter *parameter) {
-    const int style = choose(128);
-    if (style == 127)
-        return any_value(op, (ow_type)choose(OW_TYPE_TENSOR_LIST));
-    if (style % 4 == 3 && parameter->default_value)
-        return *parameter->default_value;
-    return style % 4 == 2 && parameter->is_optional ? ow_value_none()
-                                                    : any_value(op, parameter->type);
-}
-
-static void describe(const ow_keyword *keyword) {
-    const ow_value *value = &keyword->value;
-    fprintf(stderr, "  %s, of type %d:", keyword->name, value->type);
-    if (value->type == OW_TYPE_TENSOR)
-        describe_tensor(value->as.tensor);
-    for (size_t i = 0; value->type == OW_TYPE_TENSORS && i < value->as.tensors.size; i++)
-        describe_tensor(value->as.tensors.data[i]);
-    for (size_t i = 0; value->type == OW_TYPE_INTS && i < value->as.ints.size; i++)
-        fprintf(stderr, " %" PRId64, value->as.ints.data[i]);
-    if (value->type == OW_TYPE_INT || value->type == OW_TYPE_FLOAT)
-        fprintf(stderr, " %" PRId64 " or %g", value->as.integer, value->as.real);
-    if (value->type == OW_TYPE_SCALAR)
-        fprintf(stderr, " kind %d, %" PRId64 " or %g", value->as.scalar.kind,
-                value->as.scalar.as.integer, value->as.scalar.as.real);
-    fprintf(stderr, " %s\n", value->type == OW_TYPE_STRING ? value->as.string : "");
-}
-
-static bool call(const ow_operator *op, const ow_keyword *keywords, size_t count,
-                 ow_value *results) {
-    const char *name = ow_operator_name(op);
-    if (getenv("OPWEAVE_FUZZ_VERBOSE")) {
-        fprintf(stderr, "%s\n", name);
-        for (size_t i = 0; i < count; i++)
-            describe(&keywords[i]);
-    }
-    bool writes = count > ow_operator_parameter_count(op);
-    for (size_t i = 0; i < ow_operator_parameter_count(op); i++)
-        writes |= ow_operator_parameter(op, i)->is_written;
-
-    remember_memory();
-    const ow_status status = ow_call(name, NULL, 0, keywords, count, results, MOST_RESULTS);
-    require((status == OW_OK && writes) || is_memory_unchanged(), "an argument changed");
-    require(status == OW_OK || strncmp(ow_last_error(), name, strlen(name)) == 0,
-            "the message does not name the operator");
+static void check_results(ow_status status, const ow_value *results) {
     for (const ow_value *result = results; result < results + MOST_RESULTS; result++) {
         require(status == OW_OK || result->type == OW_TYPE_NONE, "a failure left a result");
         if (result->type == OW_TYPE_TENSOR)
@@ -124,7 +68,54 @@ static bool call(const ow_operator *op, const ow_keyword *keywords, size_t count
         for (size_t i = 0; i < ow_tensor_list_size(list); i++)
             touch_ends(ow_tensor_list_get(list, i));
     }
+}
+
+/* Some of the arguments go by position, and the rest by keyword. */
+static bool succeeds(const request *call, ow_value *results) {
+    const char *name = ow_operator_name(call->op);
+    if (getenv("OPWEAVE_FUZZ_VERBOSE")) {
+        fprintf(stderr, "%s\n", name);
+        for (size_t i = 0; i < call->count; i++)
+            describe(&call->arguments[i]);
+    }
+    const size_t placed = choose(4) == 3 ? (size_t)choose(call->count + 1) : 0;
+    ow_value positional[MOST_ARGUMENTS + 1];
+    for (size_t i = 0; i < placed; i++)
+        positional[i] = call->arguments[i].value;
+
+    remember_memory();
+    const ow_status status =
+        ow_call(name, placed ? positional : NULL, placed, call->arguments + placed,
+                call->count - placed, results, MOST_RESULTS);
+    require(status == OW_OK || strncmp(ow_last_error(), name, strlen(name)) == 0,
+            "the message does not name the operator");
+    if (!is_the_rest_unchanged()) {
+        require(status == OW_OK, "a failure changed an argument");
+        check_writes(call);
+    }
+    check_results(status, results);
     return status == OW_OK;
+}
+
+static void draw_argument(request *call, size_t index) {
+    const ow_parameter *parameter = ow_operator_parameter(call->op, index);
+    call->arguments[index] = (ow_keyword){parameter->name, any_argument(parameter)};
+}
+
+/* Few random calls get past a shape rule. So the last argument that a refusal names is drawn again,
+ * or else any one. */
+static bool succeeds_in_the_end(request *call, ow_value *results) {
+    for (int tries = 1; !succeeds(call, results); tries++) {
+        if (tries == MOST_TRIES)
+            return false;
+        size_t blamed = (size_t)choose(call->count);
+        const char *cause = ow_last_error() + strlen(ow_operator_name(call->op));
+        for (size_t i = choose(4) ? 0 : call->count; i < call->count; i++)
+            if (strstr(cause, call->arguments[i].name))
+                blamed = i;
+        draw_argument(call, blamed);
+    }
+    return true;
 }
 
 static void release_all(ow_value *results) {
@@ -138,30 +129,56 @@ static ow_value any_outputs(const ow_operator *op, const ow_value *results) {
     const ow_tensor **outputs = (const ow_tensor **)temporary(count * sizeof(ow_tensor *));
     for (size_t i = 0; i < count; i++) {
         const ow_tensor *model = results[i].as.tensor;
-        outputs[i] = rarely() || ow_tensor_numel(model) > MOST_OUTPUT_ELEMENTS
-                         ? any_tensor()
-                         : any_tensor_like(ow_tensor_dtype(model), ow_tensor_shape(model));
+        if (rarely() || ow_tensor_numel(model) > MOST_OUTPUT_ELEMENTS)
+            outputs[i] = choose(2) ? any_tensor() : NULL;
+        else
+            outputs[i] = any_tensor_like(ow_tensor_dtype(model), ow_tensor_shape(model));
     }
     return ow_value_tensors((ow_tensors){outputs, count});
+}
+
+/* For each operator, its successes in which no tensor was empty. */
+static long full_calls[MOST_OPERATORS];
+
+static bool is_full(const request *call, const ow_value *results) {
+    for (size_t i = 0; i <= call->count; i++) {
+        const ow_tensors tensors =
+            tensors_in(i < call->count ? &call->arguments[i].value : results);
+        for (size_t j = 0; j < tensors.size; j++)
+            if (tensors.data[j] && ow_tensor_numel(tensors.data[j]) == 0)
+                return false;
+    }
+    return true;
+}
+
+__attribute__((destructor)) static void report_reach(void) {
+    size_t reached = 0, rarest = 0;
+    for (size_t i = 0; i < ow_operator_count(); i++) {
+        reached += full_calls[i] > 0;
+        rarest = full_calls[i] < full_calls[rarest] ? i : rarest;
+    }
+    printf("%zu of %zu operators succeeded on tensors with elements; the rarest, %s, %ld times\n",
+           reached, ow_operator_count(), ow_operator_name(ow_operator_at(rarest)),
+           full_calls[rarest]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     begin_input(data, size);
     const size_t high = (size_t)choose(256), low = (size_t)choose(256);
-    const ow_operator *op = ow_operator_at((high * 256 + low) % ow_operator_count());
-    begin_tensors();
-    ow_keyword keywords[MOST_ARGUMENTS + 1];
-    const size_t count = ow_operator_parameter_count(op);
-    for (size_t i = 0; i < count; i++) {
-        const ow_parameter *parameter = ow_operator_parameter(op, i);
-        keywords[i] = (ow_keyword){parameter->name, any_argument(op, parameter)};
-    }
+    const size_t index = (high * 256 + low) % ow_operator_count();
+    request call = {.op = ow_operator_at(index)};
+    begin_tensors(call.op);
+    while (call.count < ow_operator_parameter_count(call.op))
+        draw_argument(&call, call.count++);
 
     ow_value results[MOST_RESULTS];
-    if (call(op, keywords, count, results) && ow_operator_has_out(op)) {
-        keywords[count] = (ow_keyword){"out", any_outputs(op, results)};
-        release_all(results);
-        call(op, keywords, count + 1, results);
+    if (succeeds_in_the_end(&call, results)) {
+        full_calls[index] += is_full(&call, results);
+        if (ow_operator_has_out(call.op)) {
+            call.arguments[call.count++] = (ow_keyword){"out", any_outputs(call.op, results)};
+            release_all(results);
+            succeeds(&call, results);
+        }
     }
     release_all(results);
     end_tensors();

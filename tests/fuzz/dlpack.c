@@ -46,14 +46,34 @@ static bool lies_within(const ow_tensor *tensor, const char *memory) {
     return low >= 0 && high <= MEMORY_BYTES;
 }
 
+/* The legacy struct cannot carry a read-only tensor. */
+static ow_tensor *exported_and_imported(const ow_tensor *tensor) {
+    struct DLManagedTensorVersioned *versioned;
+    struct DLManagedTensor *legacy;
+    ow_tensor *again = NULL;
+    if (choose(2) && !ow_tensor_is_read_only(tensor)) {
+        require(ow_tensor_to_dlpack_legacy(tensor, &legacy) == OW_OK, "it does not export");
+        ow_tensor_from_dlpack_legacy(legacy, &again);
+    } else {
+        require(ow_tensor_to_dlpack(tensor, &versioned) == OW_OK, "it does not export");
+        ow_tensor_from_dlpack(versioned, &again);
+    }
+    require(again, "its export does not import");
+    return again;
+}
+
+static void check_copy(const ow_tensor *tensor) {
+    ow_tensor *copy;
+    require(ow_tensor_to_device(tensor, ow_cpu(), &copy) == OW_OK, "it cannot be copied");
+    touch_ends(copy);
+    ow_tensor_release(copy);
+}
+
 static void check_round_trip(const ow_tensor *tensor) {
-    struct DLManagedTensorVersioned *exported;
-    ow_tensor *again;
-    require(ow_tensor_to_dlpack(tensor, &exported) == OW_OK, "it does not export");
-    require(ow_tensor_from_dlpack(exported, &again) == OW_OK, "its export does not import");
+    ow_tensor *again = exported_and_imported(tensor);
     require(ow_tensor_numel(again) == ow_tensor_numel(tensor) &&
                 ow_tensor_dtype(again) == ow_tensor_dtype(tensor) &&
-                ow_tensor_data(again) == ow_tensor_data(tensor) &&
+                (ow_tensor_data(again) == ow_tensor_data(tensor) || !ow_tensor_numel(tensor)) &&
                 ow_tensor_is_read_only(again) == ow_tensor_is_read_only(tensor),
             "it came back as another tensor");
     ow_tensor_release(again);
@@ -78,8 +98,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (tensor) {
         require(deletions == 0, "the deleter ran while the tensor lives");
         check_round_trip(tensor);
-        if (lies_within(tensor, memory))
+        if (lies_within(tensor, memory)) {
             touch_ends(tensor);
+            check_copy(tensor);
+        }
         ow_tensor_release(tensor);
     }
     require(deletions == has_deleter, "the deleter did not run exactly once");

@@ -12,6 +12,15 @@ static void *temporaries[MOST_TEMPORARIES];
 static int temporary_count;
 static atomic_int held;
 
+void fill_at_random(uint8_t *bytes, size_t size, uint64_t seed) {
+    uint64_t state = seed * UINT64_C(0xd6e8feb86659fd93);
+    for (size_t i = 0; i < size; i++) {
+        uint64_t mixed = state += UINT64_C(0x9e3779b97f4a7c15);
+        mixed = (mixed ^ mixed >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
+        bytes[i] = (uint8_t)(mixed >> 56);
+    }
+}
+
 void require(bool holds, const char *message) {
     if (holds)
         return;
@@ -56,19 +65,36 @@ void *temporary(size_t size) {
 
 int choose(size_t count) { return next < end ? (int)(*next++ % count) : 0; }
 
-int64_t any_integer(void) {
+int64_t any_edge(void) {
     static const int bits[] = {7, 8, 15, 16, 31, 32, 53, 59, 62, 63};
-    static const int64_t small[] = {0, 1, -1, 2, 0, 1, -1, 2, 3, -2, 4, -3, 5, 7, -6};
-    if (!rarely())
-        return small[choose(COUNT_OF(small))];
-    const uint64_t edge = (UINT64_C(1) << bits[choose(COUNT_OF(bits))]) + (uint64_t)choose(3) - 1;
+    const uint64_t power = UINT64_C(1) << bits[choose(COUNT_OF(bits))];
+    const uint64_t edge = power + (uint64_t)choose(3) - 1;
     return (int64_t)(choose(2) ? 0 - edge : edge);
+}
+
+int64_t any_integer(void) {
+    static const int64_t small[] = {0, 1, -1, 2, 0, 1, -1, 2, 3, -2, 4, -3, 5, 7, -6};
+    return rarely() ? any_edge() : small[choose(COUNT_OF(small))];
 }
 
 double any_real(void) {
     static const double awkward[] = {0.5,   0.25,   -0.0, -1.5,     1e-5,      1e-310, 65520,
                                      1e300, -1e300, 1e19, INFINITY, -INFINITY, NAN};
     return choose(2) ? awkward[choose(COUNT_OF(awkward))] : (double)any_integer();
+}
+
+ow_scalar any_scalar(void) {
+    switch (choose(8)) {
+    case 0: return ow_bool(choose(2));
+    case 1: return ow_uint((uint64_t)any_integer());
+    case 2: {
+        const double real = any_real();
+        return ow_complex(real, any_real());
+    }
+    case 3:
+    case 4: return ow_float(any_real());
+    default: return ow_int(any_integer());
+    }
 }
 
 void touch_ends(const ow_tensor *tensor) {

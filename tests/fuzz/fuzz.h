@@ -8,6 +8,8 @@
 /* libFuzzer calls this, or seeded.c does. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+void fill_at_random(uint8_t *bytes, size_t size, uint64_t seed);
+
 /* Starts one input. Past its end, every choice is 0. The library gets a few megabytes at most. */
 void begin_input(const uint8_t *data, size_t size);
 
@@ -20,13 +22,15 @@ void *temporary(size_t size);
 /* Prints the message and the library's last error, and aborts. */
 void require(bool holds, const char *message);
 
-/* Of up to 256. */
+/* Of up to 256. Compilers agree on an input only if its choices are made in a set order. */
 int choose(size_t count);
 static inline bool rarely(void) { return choose(16) == 15; }
 
 /* Mostly small; now and then at the edge of some integer type. */
 int64_t any_integer(void);
+int64_t any_edge(void);
 double any_real(void);
+ow_scalar any_scalar(void);
 
 /* Reads a tensor's lowest and highest element, which must be there. */
 void touch_ends(const ow_tensor *tensor);

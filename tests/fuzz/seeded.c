@@ -19,12 +19,7 @@ static void name_the_input(int signal_number) {
 
 static void run_input(uint64_t number) {
     uint8_t input[INPUT_BYTES];
-    uint64_t state = number * UINT64_C(0xd6e8feb86659fd93);
-    for (size_t i = 0; i < sizeof input; i++) {
-        uint64_t mixed = state += UINT64_C(0x9e3779b97f4a7c15);
-        mixed = (mixed ^ mixed >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
-        input[i] = (uint8_t)(mixed >> 56);
-    }
+    fill_at_random(input, sizeof input, number);
     snprintf(last_words, sizeof last_words, "that was input %llu\n", (unsigned long long)number);
     alarm(SECONDS_FOR_ONE);
     LLVMFuzzerTestOneInput(input, sizeof input);
