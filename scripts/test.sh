@@ -86,8 +86,10 @@ step_races() {
 step_threads() {
     configure threads -Dtests=true -Dcriterion=disabled -Dcuda=disabled -Db_lundef=false \
         -Db_sanitize=thread -Dc_args='-O1 -g1' -Disa="$best_isa" -Ddtypes=float32 -Dsmall=disabled \
-        -Dops=alias,t,median,sort,add.Tensor,sum,mm
-    build threads opweave-libraries tests/host/host-check
+        -Dops=alias,t,median,sort,add.Tensor,sum,mm,scatter_reduce.two,_softmax
+    build threads opweave-libraries tests/host/host-check tests/opweave-check
+    # These share out their scratch among the workers too, and the host does not call them.
+    "${under_tsan[@]}" "$builds/threads/tests/opweave-check" scatter_reduce.two _softmax
     "${under_tsan[@]}" "$builds/threads/tests/host/host-check" "$builds/threads/libopweave.so"
 }
 
