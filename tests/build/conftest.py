@@ -75,7 +75,7 @@ class Project(Build):
         self.shipped = self.registry.read_text()
         places = [f"--prefix={self.prefix}", "--libdir=lib"]
         options = ["-Dtests=true", "-Dcriterion=disabled", "-Dcuda=disabled", "-Dshim=true"]
-        options += ["-Dops=kthvalue,median,nanmedian,masked_median,view,resize_as_"]
+        options += ["-Dops=kthvalue,median,nanmedian,masked_median,quantile.scalar,view,resize_as_"]
         options += ["-Ddtypes=bool,int8,half,bfloat16", "-Dselection=cells.txt"]
         self.selection = self.source / "cells.txt"
         self.selection.write_text(HEADING)

@@ -10,7 +10,7 @@
 enum { USAGE_ERROR = 2 };
 
 static const char usage[] =
-    "usage: opweave-check [--cuda] [--light|--once] [--dtype NAME] [--seed N] [OPERATOR...]\n"
+    "usage: opweave-check [--cuda] [--light|--once] [--dtype NAME] [--seed NUMBER] [OPERATOR...]\n"
     "An operator is a full name, or a pattern such as '*median*'; 'cases' is the known cases.\n";
 
 static bool read_options(int argc, char **argv, check_options *options) {
