@@ -98,6 +98,8 @@ found = smooth.sliding_median(array.array("f", [3, 1, 2]), 3)
 assert pickle.loads(pickle.dumps(found)).indices.tolist() == [2]
 with pytest.raises(OverflowError, match="paint_: value 4294967296 does not fit in int32"):
     one.paint_(x, 2**32)
+with pytest.raises(opweave.Error, match="paint_: self is read-only"):
+    one.paint_(memoryview(bytes(4)).cast("i"))
 with pytest.raises(opweave.Error, match="put `cpu_int32: true` under sliding_median"):
     smooth.sliding_median(x, 1)
 with pytest.raises(opweave.Error, match="has no Opweave registry"):

@@ -84,7 +84,8 @@ ow_status ow_wrap_dim(const char *name, int64_t dim, const ow_tensor *tensor, in
 /** Allocates it, or checks the tensor that the caller gave, which may have any strides. */
 ow_status ow_output(ow_context *call, int index, ow_dtype dtype, ow_ints shape);
 
-/** A `Tensor(a!)` argument, which is checked for writing. */
+/** A `Tensor(a!)` argument. Each of those, and each item of a `Tensor(a!)[]`, has already been
+ * found to be writable, and to overlap neither itself nor another argument. */
 ow_status ow_output_in_place(ow_context *call, int index, ow_tensor *argument);
 
 /** A view. Its strides and its offset from `base` count elements. */
