@@ -131,11 +131,10 @@ static const char *obstacle(const ow_tensor *tensor, const Py_buffer *view, int 
 }
 
 static bool describe(const ow_tensor *tensor, int flags, pin *held, Py_buffer *view) {
-    static char no_elements;
     const ow_dtype dtype = ow_tensor_dtype(tensor);
     const ow_ints shape = ow_tensor_shape(tensor), strides = ow_tensor_strides(tensor);
     *view = (Py_buffer){
-        .buf = ow_tensor_data(tensor) ? ow_tensor_data(tensor) : &no_elements,
+        .buf = ow_tensor_data(tensor),
         .itemsize = (Py_ssize_t)ow_dtype_size(dtype),
         .readonly = ow_tensor_is_read_only(tensor),
         .ndim = (int)shape.size,
