@@ -225,3 +225,17 @@ print(result, {"numpy", "torch", "ml_dtypes"} & set(sys.modules))
 def test_the_standard_librarys_buffers_are_tensors():
     assert opweave.median(array.array("q", [5, -1, 3])).item() == 3
     assert opweave.from_dlpack(b"ab").read_only
+
+
+def test_int32_indices_are_refused_for_a_sequence_that_is_too_long():
+    zero = np.zeros(1, np.int8)
+    sequence = np.broadcast_to(zero, 2**31)
+    assert np.from_dlpack(opweave.searchsorted(sequence, zero, right=True)).tolist() == [2**31]
+    with pytest.raises(OverflowError, match="out_int32 cannot hold the indices"):
+        opweave.searchsorted(sequence, zero, out_int32=True)
+
+
+def test_an_infinity_over_a_finite_complex_number_is_infinite():
+    infinite = np.array([complex(np.inf, np.inf)])
+    quotient = opweave.div(infinite, np.array([-2 + 0j]))
+    assert np.from_dlpack(quotient).tolist() == [complex(-np.inf, -np.inf)]
