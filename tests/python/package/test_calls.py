@@ -235,7 +235,7 @@ def test_int32_indices_are_refused_for_a_sequence_that_is_too_long():
         opweave.searchsorted(sequence, zero, out_int32=True)
 
 
-def test_an_infinity_over_a_finite_complex_number_is_infinite():
+def test_a_complex_infinity_over_a_real_number_is_infinite():
     infinite = np.array([complex(np.inf, np.inf)])
     quotient = opweave.div(infinite, np.array([-2 + 0j]))
     assert np.from_dlpack(quotient).tolist() == [complex(-np.inf, -np.inf)]
