@@ -40,7 +40,8 @@ def test_the_output_depends_on_the_registry_alone(tmp_path):
         options = ["--targets", "portable,avx2,cuda", "--output", tmp_path / name]
         assert run_generator("generate", ROOT / "ops.yaml", *options, **environment).returncode == 0
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
-    assert not any(bytes(ROOT) in data for data in contents(tmp_path / "one").values())
+    absolute = re.compile(rb"(?<![\w.])" + re.escape(bytes(ROOT)) + b"/")  # ROOT may be /opweave
+    assert not any(absolute.search(data) for data in contents(tmp_path / "one").values())
 
 
 @pytest.mark.parametrize(

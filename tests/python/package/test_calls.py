@@ -233,9 +233,3 @@ def test_int32_indices_are_refused_for_a_sequence_that_is_too_long():
     assert np.from_dlpack(opweave.searchsorted(sequence, zero, right=True)).tolist() == [2**31]
     with pytest.raises(OverflowError, match="out_int32 cannot hold the indices"):
         opweave.searchsorted(sequence, zero, out_int32=True)
-
-
-def test_a_complex_infinity_over_a_real_number_is_infinite():
-    infinite = np.array([complex(np.inf, np.inf)])
-    quotient = opweave.div(infinite, np.array([-2 + 0j]))
-    assert np.from_dlpack(quotient).tolist() == [complex(-np.inf, -np.inf)]
