@@ -5,7 +5,8 @@ import signal
 import subprocess
 import sys
 
-CRASH = "SIGSEGV|Sanitizer: SEGV"
+# A sanitizer calls the fault a stack overflow if device memory is mapped beside a fiber's stack.
+CRASH = "SIGSEGV|Sanitizer: (SEGV|stack-overflow)"
 
 # What each planted mistake must make the program say, or die of.
 ALWAYS = {
