@@ -143,6 +143,7 @@ step_package() {
 step_neon() {
     [[ $(uname -m) == x86_64 ]] || return 0
     need_apt gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    pytest -q tests/codegen/test_abi.py # now with the compiler that one of its tests needs
     configure neon --cross-file scripts/aarch64.ini -Dtests=true -Dwerror=true \
         -Dcriterion=disabled -Dcuda=disabled -Disa=neon
     build neon
