@@ -13,6 +13,9 @@ from dataclasses import dataclass
 GRID_POINTS = 600
 EXCHANGES = 12
 
+# Just over 1/2: gelu's bell halves whenever a^2 grows by twice OWK_LN2_HIGH.
+BELL_RATE = math.log(2) / (2 * float.fromhex("0x1.62e4p-1"))
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -32,9 +35,9 @@ def exp_remainder(r: float) -> float:
 
 
 def gelu_factor(u: float) -> float:
-    """(a + 3) Phi(-a) e^(a^2 / 2), where u = a / (a + 3) - 1 / 2."""
-    a = 3 * (0.5 + u) / (0.5 - u)
-    return (a + 3) * math.erfc(a / math.sqrt(2)) / 2 * math.exp(a * a / 2)
+    """(a + 4) Phi(-a) over the bell, where u = a / (a + 4) - 1 / 2."""
+    a = 4 * (0.5 + u) / (0.5 - u)
+    return (a + 4) * math.erfc(a / math.sqrt(2)) / 2 * math.exp(a * a * BELL_RATE)
 
 
 FITS = [
@@ -72,7 +75,16 @@ FITS = [
         lambda d: math.log(math.erfc(1 + d)),
         lambda d: math.erfc(1 + d),
     ),
-    Fit("gelu", 9, -0.5, 14.5 / 17.5 - 0.5, gelu_factor, lambda u: 1 / gelu_factor(u)),
+    Fit(
+        "gelu's bell",
+        6,
+        -0.6934,
+        0.6934,
+        lambda r: math.expm1(-BELL_RATE * r) / r,
+        lambda r: abs(r) * math.exp(BELL_RATE * r),
+    ),
+    # Beyond 13.5, gelu is subnormal and needs few bits.
+    Fit("gelu", 9, -0.5, 13.5 / 17.5 - 0.5, gelu_factor, lambda u: 1 / gelu_factor(u)),
 ]
 
 

@@ -48,46 +48,52 @@ OWK_INLINE float owk_silu_f32(float x) {
 }
 
 /* gelu is x Phi(x), which is max(x, 0) less the tail a Phi(-a), where a is |x|. The tail is the
- * bell e^(-a^2 / 2) times a factor that is smooth in a / (a + 3). Beyond 14.5 it rounds to nothing.
+ * bell e^(-a^2 / 2) times a factor that is smooth in a / (a + 4). Beyond 14.5 it rounds to nothing.
  */
 OWK_INLINE float owk_gelu_magnitude(float x) {
     const uint32_t bits = owk_float_bits(fabsf(x)), most = owk_float_bits(14.5F);
     return owk_bits_float(bits < most ? bits : most); /* one instruction, as integers */
 }
 
-OWK_INLINE float owk_gelu_ratio(float a) { return a / (a + 3); }
+OWK_INLINE float owk_gelu_ratio(float a) { return a / (a + 4); }
 
 OWK_INLINE float owk_gelu_factor(float ratio) {
-    const float terms[] = {7.29083657e-01F,  -1.01866436e+00F, 9.20077384e-01F,
-                           -3.78053278e-01F, -1.67675495e-01F, 2.21571431e-01F,
-                           6.88132048e-02F,  -1.15437672e-01F, -6.78385347e-02F};
+    const float terms[] = {7.55297601e-01F,  -1.21571410e+00F, 1.54881442e+00F,
+                           -1.49138570e+00F, 9.68165755e-01F,  -2.38648981e-01F,
+                           -2.13117123e-01F, 2.57948816e-01F,  1.52487621e-01F};
     return ratio * owk_polynomial_f32(ratio - 0.5F, terms, OWK_COUNT(terms));
 }
 
-/* The bell is 2^n e^(-r / 2). Its exponent is kept 64 too high, so that 2^n is never subnormal. */
+/* The bell is 2^n times a function of r = a^2 + n * period. With a short period r is exact; the
+ * factor makes up for its not being 2 log 2. The exponent is kept 64 too high, so that 2^n is never
+ * subnormal. */
 OWK_INLINE owk_exp_parts owk_gelu_bell(float a) {
-    const float pivot = 0x1.8p23F + 127 + 64;
-    const float pivoted = owk_multiply_add_f32(a * a, (float)(-M_LOG2E / 2), pivot);
-    const float n = pivoted - pivot;
-    const float rough = owk_exact_multiply_add_f32(a, a, n * (2 * OWK_LN2_HIGH));
-    const owk_exp_parts parts = {owk_multiply_add_f32(n, 2 * OWK_LN2_LOW, rough),
+    const float period = 2 * OWK_LN2_HIGH, pivot = 0x1.8p23F + 127 + 64;
+    const float pivoted = owk_multiply_add_f32(a * a, -1 / period, pivot);
+    const owk_exp_parts parts = {owk_exact_multiply_add_f32(a, a, (pivoted - pivot) * period),
                                  owk_float_bits(pivoted)};
     return parts;
 }
 
+/* x < 0 ? -0 : x, as integers, which spares the multipliers. The turn takes negative NaNs to the
+ * bottom. */
+OWK_INLINE float owk_positive_part(float x) {
+    const uint32_t turn = 0x7fffff, turned = owk_float_bits(x) + turn, most = 0x80000000 + turn;
+    return owk_bits_float((turned < most ? turned : most) - turn);
+}
+
 OWK_INLINE float owk_gelu_from(float x, float factor, owk_exp_parts bell) {
-    /* Those of owk_exp_fraction, for -r / 2. Their unit negates the tail, and takes 2^64 back. */
-    const float unit = -0x1p-64F;
+    const float unit = -0x1p-64F; /* negates the tail, and takes 2^64 back */
     const float terms[] = {unit,
-                           unit * -0.5F,
-                           unit * 4.99999940e-01F / 4,
-                           unit * -1.66665211e-01F / 8,
-                           unit * 4.16682623e-02F / 16,
-                           unit * -8.36867467e-03F / 32,
-                           unit * 1.38210563e-03F / 64};
+                           unit * -5.00001073e-01F,
+                           unit * 1.25000536e-01F,
+                           unit * -2.08329204e-02F,
+                           unit * 2.60399538e-03F,
+                           unit * -2.62140326e-04F,
+                           unit * 2.20742568e-05F};
     return owk_multiply_add_f32(factor * owk_bits_float(bell.biased_n << 23),
                                 owk_polynomial_f32(bell.r, terms, OWK_COUNT(terms)),
-                                x < 0 ? -0.0F : x);
+                                owk_positive_part(x));
 }
 
 OWK_INLINE float owk_gelu_f32(float x) {
