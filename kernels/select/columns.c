@@ -13,11 +13,12 @@
 #include "kernels/vec/stream.h"
 
 enum {
-    SHORTEST = 1024,
+    SHORTEST = LONGEST_IN_LANES + 1,
     LONGEST = INT16_MAX, /* that a contest can count */
     FEWEST = 128,
     MOST_PICKS = 4,
-    SURVIVOR_SHARE = 32, /* to read more of a slice again costs as much as to transpose it */
+    SURVIVOR_SHARE = 32,    /* to read more of a slice again costs as much as to transpose it */
+    SURVIVORS_ALLOWED = 32, /* however short it is */
     BAND_RUN_BYTES = 4096,
     MOST_DIGIT_BYTES = 8 << 20,
     ROWS_AT_ONCE = 8,
@@ -202,7 +203,7 @@ ow_status owk_select_in_columns(owk_call *call, const owk_selection *selection) 
     const int64_t groups = owk_ceil_div(owk_ceil_div(slices->count, bands), GROUP_LANES);
 
     job j = {selection, length, slices->along.strides[0][OWK_SELF],
-             .most_survivors = length / SURVIVOR_SHARE,
+             .most_survivors = owk_max(length / SURVIVOR_SHARE, SURVIVORS_ALLOWED),
              /* Planes a multiple of 4 KB apart would compete for one set of the cache. */
              .plane_pitch = ((length / ROWS_AT_ONCE + 1) | 1) * ROWS_AT_ONCE};
     owk_stage_init(&j.stage, slices, length);

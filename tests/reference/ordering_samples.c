@@ -11,7 +11,6 @@ enum {
     COUNTED_IN_A_BYTE = 248,
     FEWEST_IN_LANES = 8,
     MOST_LANES = 1024,
-    SHORTEST_IN_BANDS = 1024,
     FEWEST_IN_BANDS = 128,
     THREADED_BYTES = 260 << 10,
 };
@@ -152,7 +151,7 @@ void each_band(ow_dtype dtype, try_slicing *try_one) {
     if (dtype != OW_FLOAT32 && dtype != OW_FLOAT64)
         return;
     for (int round = 0; round < rounds(1); round++) {
-        const int64_t length = SHORTEST_IN_BANDS + random_below(16),
+        const int64_t length = longest_in_lanes(dtype) + random_between(1, 700),
                       count = FEWEST_IN_BANDS + random_below(40);
         array *columns = new_array(dtype, OW_INTS(length, count));
         for (int64_t column = 0; column < count; column++) {
