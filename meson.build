@@ -39,27 +39,46 @@ if get_option('small').auto()
   is_small = get_option('dtypes').length() > 0 or get_option('selection') != ''
 endif
 for_size = is_small ? ['optimization=s'] : []
+for_size_args = is_small ? cc.get_supported_arguments('-Oz') : []
 library_link_args = cc.get_supported_link_arguments('-Wl,--gc-sections')
+glibc_minor = cc.get_define('__GLIBC_MINOR__', prefix: '#include <limits.h>')
+if glibc_minor.version_compare('>= 36') # the first whose loader reads them
+  library_link_args += cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs')
+endif
+no_unwind_tables = get_option('debug') ? [] : ['-fno-asynchronous-unwind-tables', '-fno-unwind-tables']
 if is_small
   tighter = cc.get_supported_arguments(no_plt, '-fno-align-functions', '-fno-align-jumps')
+  tighter += cc.get_supported_arguments(
+    '-malign-data=abi',
+    '-fno-align-loops',
+    '-fno-align-labels',
+    '-fno-semantic-interposition',
+  )
   if host_machine.cpu_family() == 'aarch64'
-    tighter += cc.get_supported_arguments('-mno-outline-atomics', '-fno-align-loops')
+    tighter += cc.get_supported_arguments(
+      '-mno-outline-atomics',
+      '-fomit-frame-pointer',
+      # Its instructions are longer, so here -O3 may not copy blocks and loops either.
+      '-fno-split-paths',
+      '-fno-split-loops',
+      '-fno-peel-loops',
+      '-fno-unswitch-loops',
+      '-fno-thread-jumps',
+      '-fno-ipa-cp-clone',
+      '-freorder-blocks-algorithm=simple',
+    )
   endif
   add_project_arguments('-DOWK_IS_SMALL=1', tighter, language: 'c')
   library_link_args += cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions')
   library_link_args += cc.get_supported_link_arguments('-Wl,-z,noseparate-code')
-  glibc_minor = cc.get_define('__GLIBC_MINOR__', prefix: '#include <limits.h>')
-  if glibc_minor.version_compare('>= 36') # the first whose loader reads them
-    library_link_args += cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs')
-  endif
-  if not get_option('debug')
-    add_project_arguments('-fno-asynchronous-unwind-tables', '-fno-unwind-tables', language: 'c')
-  endif
+  library_link_args += cc.get_supported_link_arguments('-Wl,-O2', '-Wl,-z,norelro')
+  add_project_arguments(no_unwind_tables, language: 'c')
 endif
 
+is_slim = get_option('ops').length() + get_option('dtypes').length() > 0
+is_slim = is_slim or get_option('selection') != ''
 # Programs that call operators by their C names are built by default only with all of them.
-is_whole = get_option('ops').length() + get_option('dtypes').length() == 0
-is_whole = is_whole and get_option('selection') == ''
+is_whole = not is_slim and get_option('registry') == ''
 
 # The CPU kernels are compiled once for each of these, and one is picked at run time.
 isa_args = {'portable': []}
@@ -79,7 +98,7 @@ if get_option('emulate_avx512')
 elif wanted_isa not in ['auto', 'all']
   assert(wanted_isa in isa_args, 'isa is @0@, which this processor family lacks'.format(wanted_isa))
   isa_args = {wanted_isa: isa_args[wanted_isa]}
-elif wanted_isa == 'auto' and 'avx512' in isa_args and (is_small or not is_whole)
+elif wanted_isa == 'auto' and 'avx512' in isa_args and (is_small or is_slim)
   isa_args = {'portable': [], 'avx2': avx2_args}
 endif
 targets = isa_args.keys()

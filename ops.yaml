@@ -243,6 +243,12 @@
   cpu: [bool, ints, floats]
   cuda: [bool, ints, floats]
 
+- func: topk_unsorted(Tensor self, SymInt k, int dim=-1, bool largest=True) -> (Tensor values, Tensor indices)
+  doc: The elements of topk and their indices, in input order, which is quicker for a large k.
+  kernel: partition/topk_unsorted
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
 # Counting. A NaN equals nothing and is in no bin; -0.0 equals +0.0.
 
 - func: _unique(Tensor self, bool sorted=True, bool return_inverse=False) -> (Tensor, Tensor)
@@ -342,6 +348,12 @@
   cpu: [all]
   cuda: [all]
 
+- func: _unsafe_view(Tensor self, SymInt[] size) -> Tensor
+  doc: The same as view, which PyTorch calls on results that nothing else holds. Its _out form copies.
+  composite: view(self, size)
+  cpu: [all]
+  cuda: [all]
+
 - func: view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)
   doc: The same bytes read as another dtype. A change of element size rescales the last dimension.
   kernel: view/view_dtype
@@ -374,6 +386,12 @@
   cpu: [all]
   cuda: [all]
 
+- func: detach(Tensor(a) self) -> Tensor(a)
+  doc: The same as alias, since Opweave records no gradients.
+  composite: alias(self)
+  cpu: [all]
+  cuda: [all]
+
 - func: as_strided(Tensor(a) self, SymInt[] size, SymInt[] stride, SymInt? storage_offset=None) -> Tensor(a)
   doc: >-
     Any view of self's storage that stays inside it. The offset counts elements from the storage's
@@ -387,6 +405,14 @@
     A view of the elements whose index along dim2 is that along dim1 plus offset, as a last
     dimension in place of those two.
   kernel: view/diagonal
+  cpu: [all]
+  cuda: [all]
+
+- func: unfold(Tensor(a) self, int dimension, int size, int step) -> Tensor(a)
+  doc: >-
+    A view of the windows of `size` elements that start every `step` along a dimension. The elements
+    of a window are a new last dimension.
+  kernel: view/unfold
   cpu: [all]
   cuda: [all]
 
@@ -534,6 +560,268 @@
   cpu: [all]
   cuda: [all]
 
+# Pools
+
+- func: avg_pool1d(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, bool ceil_mode=False, bool count_include_pad=True) -> Tensor
+  doc: The mean of each window that slides over the last dimension.
+  kernel: pool/avg_pool1d
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: avg_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None) -> Tensor
+  doc: The mean of each window that slides over the last two dimensions.
+  kernel: pool/avg_pool2d
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: avg_pool2d_backward(Tensor grad_output, Tensor self, int[2] kernel_size, int[2] stride, int[2] padding, bool ceil_mode, bool count_include_pad, int? divisor_override) -> Tensor
+  doc: The gradient of the input of `avg_pool2d`.
+  kernel: pool/avg_pool2d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: avg_pool3d(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None) -> Tensor
+  doc: The mean of each window that slides over the last three dimensions.
+  kernel: pool/avg_pool3d
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: avg_pool3d_backward(Tensor grad_output, Tensor self, int[3] kernel_size, int[3] stride, int[3] padding, bool ceil_mode, bool count_include_pad, int? divisor_override) -> Tensor
+  doc: The gradient of the input of `avg_pool3d`.
+  kernel: pool/avg_pool3d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: adaptive_avg_pool1d(Tensor self, int[1] output_size) -> Tensor
+  doc: The means of `output_size` windows that together cover the last dimension.
+  kernel: pool/adaptive_avg_pool1d
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _adaptive_avg_pool2d(Tensor self, SymInt[2] output_size) -> Tensor
+  doc: The means of `output_size` windows that together cover the last two dimensions.
+  kernel: pool/adaptive_avg_pool2d
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _adaptive_avg_pool2d_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of the input of `_adaptive_avg_pool2d`.
+  kernel: pool/adaptive_avg_pool2d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _adaptive_avg_pool3d(Tensor self, SymInt[3] output_size) -> Tensor
+  doc: The means of `output_size` windows that together cover the last three dimensions.
+  kernel: pool/adaptive_avg_pool3d
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _adaptive_avg_pool3d_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of the input of `_adaptive_avg_pool3d`.
+  kernel: pool/adaptive_avg_pool3d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: max_pool2d_with_indices(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, int[2] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+  doc: >-
+    The maximum of each window that slides over the last two dimensions, and its flat index in them.
+  kernel: pool/max_pool2d
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: max_pool2d_with_indices_backward(Tensor grad_output, Tensor self, int[2] kernel_size, int[2] stride, int[2] padding, int[2] dilation, bool ceil_mode, Tensor indices) -> Tensor
+  doc: The gradient of the input of `max_pool2d_with_indices`.
+  kernel: pool/max_pool2d_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: max_pool3d_with_indices(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, int[3] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+  doc: >-
+    The maximum of each window that slides over the last three dimensions, and its flat index in
+    them.
+  kernel: pool/max_pool3d
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: max_pool3d_with_indices_backward(Tensor grad_output, Tensor self, int[3] kernel_size, int[3] stride, int[3] padding, int[3] dilation, bool ceil_mode, Tensor indices) -> Tensor
+  doc: The gradient of the input of `max_pool3d_with_indices`.
+  kernel: pool/max_pool3d_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: adaptive_max_pool2d(Tensor self, int[2] output_size) -> (Tensor, Tensor)
+  doc: >-
+    The maxima of `output_size` windows that together cover the last two dimensions, and their flat
+    indices in them.
+  kernel: pool/adaptive_max_pool2d
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: adaptive_max_pool2d_backward(Tensor grad_output, Tensor self, Tensor indices) -> Tensor
+  doc: The gradient of the input of `adaptive_max_pool2d`.
+  kernel: pool/adaptive_max_pool2d_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: adaptive_max_pool3d(Tensor self, int[3] output_size) -> (Tensor, Tensor)
+  doc: >-
+    The maxima of `output_size` windows that together cover the last three dimensions, and their
+    flat indices in them.
+  kernel: pool/adaptive_max_pool3d
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: adaptive_max_pool3d_backward(Tensor grad_output, Tensor self, Tensor indices) -> Tensor
+  doc: The gradient of the input of `adaptive_max_pool3d`.
+  kernel: pool/adaptive_max_pool3d_backward
+  cpu: [floats]
+  cuda: [floats]
+
+# Resampling
+
+- func: upsample_nearest1d(Tensor self, SymInt[1] output_size, float? scales=None) -> Tensor
+  doc: Resizes the last dimension. Each output copies the input in which it starts.
+  kernel: upsample/upsample_nearest1d
+  cpu: [all]
+  cuda: [all]
+
+- func: upsample_nearest1d_backward(Tensor grad_output, SymInt[1] output_size, SymInt[3] input_size, float? scales=None) -> Tensor
+  doc: The gradient of the input of `upsample_nearest1d`.
+  kernel: upsample/upsample_nearest1d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: upsample_nearest2d(Tensor self, SymInt[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes the last two dimensions. Each output copies the input in which it starts.
+  kernel: upsample/upsample_nearest2d
+  cpu: [all]
+  cuda: [all]
+
+- func: upsample_nearest2d.vec(Tensor input, SymInt[]? output_size, float[]? scale_factors) -> Tensor
+  doc: As `upsample_nearest2d`, from either the sizes or the factors.
+  kernel: upsample/upsample_nearest2d_vec
+  cpu: [all]
+  cuda: [all]
+
+- func: upsample_nearest2d_backward(Tensor grad_output, SymInt[2] output_size, SymInt[4] input_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of the input of `upsample_nearest2d`.
+  kernel: upsample/upsample_nearest2d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: upsample_nearest3d(Tensor self, SymInt[3] output_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes the last three dimensions. Each output copies the input in which it starts.
+  kernel: upsample/upsample_nearest3d
+  cpu: [all]
+  cuda: [all]
+
+- func: upsample_nearest3d_backward(Tensor grad_output, SymInt[3] output_size, SymInt[5] input_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of the input of `upsample_nearest3d`.
+  kernel: upsample/upsample_nearest3d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _upsample_nearest_exact1d(Tensor self, SymInt[1] output_size, float? scales=None) -> Tensor
+  doc: Resizes the last dimension. Each output copies the input that holds its centre.
+  kernel: upsample/upsample_nearest_exact1d
+  cpu: [all]
+  cuda: [all]
+
+- func: _upsample_nearest_exact1d_backward(Tensor grad_output, SymInt[1] output_size, SymInt[3] input_size, float? scales=None) -> Tensor
+  doc: The gradient of the input of `_upsample_nearest_exact1d`.
+  kernel: upsample/upsample_nearest_exact1d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _upsample_nearest_exact2d(Tensor self, SymInt[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes the last two dimensions. Each output copies the input that holds its centre.
+  kernel: upsample/upsample_nearest_exact2d
+  cpu: [all]
+  cuda: [all]
+
+- func: _upsample_nearest_exact2d_backward(Tensor grad_output, SymInt[2] output_size, SymInt[4] input_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of the input of `_upsample_nearest_exact2d`.
+  kernel: upsample/upsample_nearest_exact2d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: _upsample_nearest_exact3d(Tensor self, SymInt[3] output_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes the last three dimensions. Each output copies the input that holds its centre.
+  kernel: upsample/upsample_nearest_exact3d
+  cpu: [all]
+  cuda: [all]
+
+- func: _upsample_nearest_exact3d_backward(Tensor grad_output, SymInt[3] output_size, SymInt[5] input_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of the input of `_upsample_nearest_exact3d`.
+  kernel: upsample/upsample_nearest_exact3d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: upsample_linear1d(Tensor self, SymInt[1] output_size, bool align_corners, float? scales=None) -> Tensor
+  doc: Resizes the last dimension by linear interpolation.
+  kernel: upsample/upsample_linear1d
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: upsample_linear1d_backward(Tensor grad_output, SymInt[1] output_size, SymInt[3] input_size, bool align_corners, float? scales=None) -> Tensor
+  doc: The gradient of the input of `upsample_linear1d`.
+  kernel: upsample/upsample_linear1d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: upsample_bilinear2d(Tensor self, SymInt[2] output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes the last two dimensions by linear interpolation.
+  kernel: upsample/upsample_bilinear2d
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: upsample_bilinear2d.vec(Tensor input, SymInt[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: As `upsample_bilinear2d`, from either the sizes or the factors.
+  kernel: upsample/upsample_bilinear2d_vec
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: upsample_bilinear2d_backward(Tensor grad_output, SymInt[2] output_size, SymInt[4] input_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of the input of `upsample_bilinear2d`.
+  kernel: upsample/upsample_bilinear2d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: upsample_trilinear3d(Tensor self, SymInt[3] output_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes the last three dimensions by linear interpolation.
+  kernel: upsample/upsample_trilinear3d
+  cpu: [ints, floats, complex]
+  cuda: [ints, floats, complex]
+
+- func: upsample_trilinear3d_backward(Tensor grad_output, SymInt[3] output_size, SymInt[5] input_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of the input of `upsample_trilinear3d`.
+  kernel: upsample/upsample_trilinear3d_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: grid_sampler_2d(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> Tensor
+  doc: >-
+    Samples images at the (x, y) points of `grid`, which go from -1 to 1 across them.
+    `interpolation_mode` is 0 for bilinear, 1 for nearest and 2 for bicubic; `padding_mode` is 0 for
+    zeros, 1 for the border and 2 for reflection.
+  kernel: grid/grid_sampler_2d
+  cpu: [floats]
+  cuda: [floats]
+
+# Distances
+
+- func: _cdist_forward(Tensor x1, Tensor x2, float p, int? compute_mode) -> Tensor
+  doc: The distance in the p-norm from each row of `x1` to each row of `x2`.
+  kernel: distance/cdist
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _pdist_forward(Tensor self, float p=2) -> Tensor
+  doc: The distance in the p-norm from each row to each later row, as one list.
+  kernel: distance/pdist
+  cpu: [floats]
+  cuda: [floats]
+
 # Factories. The dtype is the result's.
 
 - func: empty.memory_format(SymInt[] size, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
@@ -545,6 +833,15 @@
 - func: empty_strided(SymInt[] size, SymInt[] stride, *, ScalarType? dtype=None, Device? device=None) -> Tensor
   doc: A tensor with those strides, whose elements are not set; float32 by default.
   kernel: factory/empty_strided
+  cpu: [all]
+  cuda: [all]
+
+- func: empty_like(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: >-
+    A tensor of self's shape, whose elements are not set. By default it has self's dtype, device and
+    order in memory.
+  kernel: factory/empty_like
+  dispatch: dtype
   cpu: [all]
   cuda: [all]
 
@@ -561,6 +858,32 @@
     A tensor of self's shape, filled with a value. By default it has self's dtype, device and order
     in memory.
   kernel: factory/full_like
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: zeros(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: A tensor of zeros; float32 by default.
+  composite: full(size, 0.0, dtype=dtype, device=device)
+  cpu: [all]
+  cuda: [all]
+
+- func: zeros_like(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: A tensor of zeros in self's shape. By default it has self's dtype, device and order in memory.
+  composite: full_like(self, 0, dtype=dtype, device=device, memory_format=memory_format)
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: ones(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: A tensor of ones; float32 by default.
+  composite: full(size, 1.0, dtype=dtype, device=device)
+  cpu: [all]
+  cuda: [all]
+
+- func: ones_like(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: A tensor of ones in self's shape. By default it has self's dtype, device and order in memory.
+  composite: full_like(self, 1, dtype=dtype, device=device, memory_format=memory_format)
   dispatch: dtype
   cpu: [all]
   cuda: [all]
@@ -583,6 +906,18 @@
   cpu: [all]
   cuda: [all]
 
+- func: zero_(Tensor(a!) self) -> Tensor(a!)
+  doc: Sets every element of self to zero.
+  composite: fill_(self, 0)
+  cpu: [all]
+  cuda: [all]
+
+- func: _foreach_zero_(Tensor(a!)[] self) -> ()
+  doc: Sets every element of each tensor to zero, once all have been checked.
+  kernel: factory/zero_each
+  cpu: [all]
+  cuda: [all]
+
 - func: arange(Scalar end, *, ScalarType? dtype=None, Device? device=None) -> Tensor
   doc: 0, 1, 2 and so on, below end. By default int64, or float32 if end is a float.
   kernel: factory/arange
@@ -602,6 +937,225 @@
   kernel: factory/arange_step
   cpu: [ints, floats, complex]
   cuda: [ints, floats, complex]
+
+# Random numbers. With no generator, or None, they come from the default one.
+
+- func: rand(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: Uniform numbers from 0 up to 1, which is left out in every dtype; float32 by default.
+  kernel: random/rand
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: rand.generator(SymInt[] size, *, Generator? generator, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: As `rand`, from a generator.
+  kernel: random/rand_generator
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: rand_like(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `rand`, in self's shape. By default it has self's dtype, device and order in memory.
+  kernel: random/rand_like
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: rand_like.generator(Tensor self, *, Generator? generator, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `rand_like`, from a generator.
+  kernel: random/rand_like_generator
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: uniform_(Tensor(a!) self, float from=0, float to=1, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills self with uniform numbers from `from` up to `to`, which is left out.
+  kernel: random/uniform_in_place
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: randn(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: Normal numbers of mean 0 and variance 1; float32 by default.
+  kernel: random/randn
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: randn.generator(SymInt[] size, *, Generator? generator, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: As `randn`, from a generator.
+  kernel: random/randn_generator
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: randn_like(Tensor self, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `randn`, in self's shape. By default it has self's dtype, device and order in memory.
+  kernel: random/randn_like
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: randn_like.generator(Tensor self, *, Generator? generator, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `randn_like`, from a generator.
+  kernel: random/randn_like_generator
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: normal_(Tensor(a!) self, float mean=0, float std=1, *, Generator? generator=None) -> Tensor(a!)
+  doc: >-
+    Fills self with normal numbers. Each part of a complex one has that mean, and half the variance.
+  kernel: random/normal_in_place
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: exponential_(Tensor(a!) self, float lambd=1, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills self with exponential numbers of mean 1 / lambd.
+  kernel: random/exponential_in_place
+  cpu: [floats]
+  cuda: [floats]
+
+- func: randint(SymInt high, SymInt[] size, *, ScalarType? dtype=long, Device? device=None) -> Tensor
+  doc: >-
+    Integers from 0 up to high, which is left out, all equally likely. A dtype of None is float32.
+  kernel: random/randint
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint.generator(SymInt high, SymInt[] size, *, Generator? generator, ScalarType? dtype=long, Device? device=None) -> Tensor
+  doc: As `randint`, from a generator.
+  kernel: random/randint_generator
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint.low(SymInt low, SymInt high, SymInt[] size, *, ScalarType? dtype=long, Device? device=None) -> Tensor
+  doc: As `randint`, from low.
+  kernel: random/randint_low
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint.low_generator(SymInt low, SymInt high, SymInt[] size, *, Generator? generator, ScalarType? dtype=long, Device? device=None) -> Tensor
+  doc: As `randint.low`, from a generator.
+  kernel: random/randint_low_generator
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint_like(Tensor self, SymInt high, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `randint`, in self's shape. By default it has self's dtype, device and order in memory.
+  kernel: random/randint_like
+  dispatch: dtype
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint_like.generator(Tensor self, SymInt high, *, Generator? generator, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `randint_like`, from a generator.
+  kernel: random/randint_like_generator
+  dispatch: dtype
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint_like.low_dtype(Tensor self, SymInt low, SymInt high, *, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `randint_like`, from low.
+  kernel: random/randint_like_low
+  dispatch: dtype
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randint_like.low_generator_dtype(Tensor self, SymInt low, SymInt high, *, Generator? generator, ScalarType? dtype=None, Device? device=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: As `randint_like.low_dtype`, from a generator.
+  kernel: random/randint_like_low_generator
+  dispatch: dtype
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: random_(Tensor(a!) self, *, Generator? generator=None) -> Tensor(a!)
+  doc: >-
+    Fills self with integers from 0 to the dtype's greatest. For a float that is the last before its
+    first gap, as 2^24 is in float32.
+  kernel: random/random_in_place
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: random_.to(Tensor(a!) self, int to, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills self with integers from 0 up to `to`, which is left out.
+  kernel: random/random_to
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: random_.from(Tensor(a!) self, int from, int? to, *, Generator? generator=None) -> Tensor(a!)
+  doc: >-
+    Fills self with integers from `from` up to `to`, which is left out. With no `to` they go as far
+    as those of `random_`, or from the least int64 to the greatest.
+  kernel: random/random_from
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: randperm(SymInt n, *, ScalarType? dtype=long, Device? device=None) -> Tensor
+  doc: >-
+    The integers from 0 to n - 1, in a random order. The dtype must hold them all; None is float32.
+  kernel: random/randperm
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: randperm.generator(SymInt n, *, Generator? generator, ScalarType? dtype=long, Device? device=None) -> Tensor
+  doc: As `randperm`, from a generator.
+  kernel: random/randperm_generator
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: bernoulli(Tensor self, *, Generator? generator=None) -> Tensor
+  doc: For each element of self, 1 with that probability, and else 0.
+  kernel: random/bernoulli
+  cpu: [floats]
+  cuda: [floats]
+
+- func: bernoulli.p(Tensor self, float p, *, Generator? generator=None) -> Tensor
+  doc: In self's shape and dtype, 1 with probability p, and else 0.
+  kernel: random/bernoulli_p
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: bernoulli_.float(Tensor(a!) self, float p=0.5, *, Generator? generator=None) -> Tensor(a!)
+  doc: Sets each element to 1 with probability p, and else to 0.
+  kernel: random/bernoulli_float
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: bernoulli_.Tensor(Tensor(a!) self, Tensor p, *, Generator? generator=None) -> Tensor(a!)
+  doc: Sets each element to 1 with its own probability, and else to 0. p broadcasts, and is a float.
+  kernel: random/bernoulli_tensor
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: native_dropout(Tensor input, float p, bool? train) -> (Tensor, Tensor)
+  doc: >-
+    The input times 0 with probability p, and else times 1 / (1 - p); and a bool mask of the
+    elements that are kept. With `train` false, all are kept as they are.
+  kernel: random/native_dropout
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: multinomial(Tensor self, SymInt num_samples, bool replacement=False, *, Generator? generator=None) -> Tensor
+  doc: >-
+    Indices along the last dimension, drawn in proportion to self's weights. One of weight 0 is
+    never drawn, so too few others are an error.
+  kernel: multinomial/multinomial
+  cpu: [floats]
+  cuda: [floats]
+
+- func: sample_logits(Tensor self, float temperature=1, int top_k=0, float top_p=1, *, float min_p=0, Generator? generator=None) -> Tensor
+  doc: >-
+    A token's index from each row of logits, along the last dimension, with no sort. It divides by
+    the temperature, keeps the top_k likeliest, then the fewest of those with top_p of their mass,
+    then those at least min_p times as likely as the first, and draws. A temperature of 0 takes the
+    first maximum, and a top_k of 0 or less keeps all.
+  kernel: sampling/sample_logits
+  cpu: [floats]
+  cuda: [floats]
+
+- func: sample_logits.Tensor(Tensor self, Tensor? temperature=None, Tensor? top_k=None, Tensor? top_p=None, *, Tensor? min_p=None, Tensor? seed=None, Tensor? offset=None, Generator? generator=None) -> Tensor
+  doc: >-
+    As `sample_logits`, with settings for each row, which broadcast to the result. With `seed`, a
+    row draws what it would alone from a generator at that seed and offset.
+  kernel: sampling/sample_logits_by_row
+  cpu: [floats]
+  cuda: [floats]
 
 # Joining and rearranging
 
@@ -690,6 +1244,26 @@
   cpu: [all]
   cuda: [all]
 
+- func: embedding_dense_backward(Tensor grad_output, Tensor indices, SymInt num_weights, SymInt padding_idx, bool scale_grad_by_freq) -> Tensor
+  doc: The gradient of `embedding`'s weight. Rows that share an index are added in order.
+  kernel: embedding_bag/embedding_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int padding_idx=-1) -> (Tensor, Tensor, Tensor, Tensor)
+  doc: >-
+    The sum (mode 0), mean (1) or maximum (2) of the rows of weight that each bag of indices picks.
+    The other results are for the backward step.
+  kernel: embedding_bag/embedding_bag
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _embedding_bag_forward_only(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int padding_idx=-1) -> (Tensor, Tensor, Tensor, Tensor)
+  doc: As `_embedding_bag`. PyTorch calls it where no gradient is needed.
+  kernel: embedding_bag/embedding_bag_forward_only
+  cpu: [floats]
+  cuda: [floats]
+
 - func: index.Tensor(Tensor self, Tensor?[] indices) -> Tensor
   doc: >-
     NumPy's advanced indexing. Each entry is None, which keeps a dimension; integers, which may count
@@ -758,6 +1332,7 @@
   doc: The sum of self and alpha times other.
   kernel: pointwise/add
   inplace: true
+  foreach: [List, Tensor]
   cpu: [all]
   cuda: [all]
 
@@ -765,6 +1340,7 @@
   doc: The sum of self and alpha times other.
   kernel: pointwise/add
   inplace: true
+  foreach: [Scalar, ScalarList]
   cpu: [all]
   cuda: [all]
 
@@ -772,6 +1348,7 @@
   doc: The difference of self and alpha times other.
   kernel: pointwise/sub
   inplace: true
+  foreach: [List]
   cpu: [ints, floats, complex]
   cuda: [ints, floats, complex]
 
@@ -779,6 +1356,7 @@
   doc: The difference of self and alpha times other.
   kernel: pointwise/sub
   inplace: true
+  foreach: [Scalar, ScalarList]
   cpu: [ints, floats, complex]
   cuda: [ints, floats, complex]
 
@@ -786,6 +1364,7 @@
   doc: The product of self and other.
   kernel: pointwise/mul
   inplace: true
+  foreach: [List, Tensor]
   cpu: [all]
   cuda: [all]
 
@@ -793,13 +1372,56 @@
   doc: The product of self and other.
   kernel: pointwise/mul
   inplace: true
+  foreach: [Scalar, ScalarList]
   cpu: [all]
   cuda: [all]
+
+- func: addcmul(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor
+  doc: Self plus value times the product of tensor1 and tensor2.
+  kernel: pointwise/addcmul
+  inplace: true
+  foreach:
+    - Scalar(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar value=1)
+    - ScalarList(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar[] scalars)
+    - Tensor(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Tensor scalars)
+  cpu: [all]
+  cuda: [all]
+
+- func: addcdiv(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor
+  doc: Self plus value times tensor1 over tensor2, which must not both be integers.
+  kernel: pointwise/addcdiv
+  inplace: true
+  foreach:
+    - Scalar(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar value=1)
+    - ScalarList(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar[] scalars)
+    - Tensor(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Tensor scalars)
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: lerp.Scalar(Tensor self, Tensor end, Scalar weight) -> Tensor
+  doc: Self plus weight times the way from self to end.
+  kernel: pointwise/lerp_scalar
+  inplace: true
+  foreach:
+    - Scalar(Tensor[] self, Tensor[] tensors1, Scalar weight)
+    - ScalarList(Tensor[] self, Tensor[] tensors1, Scalar[] weight)
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor
+  doc: Self plus weight times the way from self to end.
+  kernel: pointwise/lerp
+  inplace: true
+  foreach:
+    - List(Tensor[] self, Tensor[] tensors1, Tensor[] weights)
+  cpu: [floats, complex]
+  cuda: [floats, complex]
 
 - func: div.Tensor(Tensor self, Tensor other) -> Tensor
   doc: The true quotient of self and other. Integers and bool give float32.
   kernel: pointwise/div
   inplace: true
+  foreach: [List, Tensor]
   cpu: [all]
   cuda: [all]
 
@@ -807,6 +1429,7 @@
   doc: The true quotient of self and other. Integers and bool give float32.
   kernel: pointwise/div
   inplace: true
+  foreach: [Scalar, ScalarList]
   cpu: [all]
   cuda: [all]
 
@@ -880,12 +1503,15 @@
   doc: Each base to its exponent. A negative power of an integer truncates.
   kernel: pointwise/pow
   inplace: pow_.Tensor
+  foreach: [List]
   cpu: [all]
   cuda: [all]
 
 - func: pow.Scalar(Scalar self, Tensor exponent) -> Tensor
   doc: Each base to its exponent. A negative power of an integer truncates.
   kernel: pointwise/pow
+  foreach:
+    - ScalarAndTensor(Scalar self, Tensor[] exponent)
   cpu: [all]
   cuda: [all]
 
@@ -893,6 +1519,9 @@
   doc: Each element to one exponent, which for integers must not be negative.
   kernel: pointwise/pow
   inplace: pow_.Scalar
+  foreach:
+    - Scalar(Tensor[] self, Scalar exponent)
+    - ScalarList(Tensor[] self, Scalar[] exponent)
   cpu: [all]
   cuda: [all]
 
@@ -900,6 +1529,7 @@
   doc: One over each element. Integers and bool give float32.
   kernel: pointwise/reciprocal
   inplace: true
+  foreach: true
   cpu: [all]
   cuda: [all]
 
@@ -907,6 +1537,7 @@
   doc: Each element, negated. Integers wrap.
   kernel: pointwise/neg
   inplace: true
+  foreach: true
   cpu: [ints, floats, complex]
   cuda: [ints, floats, complex]
 
@@ -1050,6 +1681,19 @@
   cpu: [all]
   cuda: [all]
 
+- func: isfinite(Tensor self) -> Tensor
+  doc: Whether each element is neither NaN nor infinite, in both parts if it is complex.
+  kernel: pointwise/isfinite
+  cpu: [all]
+  cuda: [all]
+
+- func: nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor
+  doc: Replaces NaN and the two infinities, by default with zero and the ends of the finite range.
+  kernel: pointwise/nan_to_num
+  inplace: true
+  cpu: [all]
+  cuda: [all]
+
 - func: bitwise_and.Tensor(Tensor self, Tensor other) -> Tensor
   doc: The bits that are set in both self and other.
   kernel: pointwise/bitwise_and
@@ -1132,6 +1776,7 @@
 - func: maximum(Tensor self, Tensor other) -> Tensor
   doc: The greater of self and other. NaN propagates, and -0.0 is below +0.0.
   kernel: pointwise/maximum
+  foreach: [List]
   cpu: [bool, ints, floats]
   cuda: [bool, ints, floats]
 
@@ -1195,6 +1840,7 @@
   doc: The square root. Integers and bool give float32.
   kernel: math/sqrt
   inplace: true
+  foreach: true
   cpu: [all]
   cuda: [all]
 
@@ -1373,6 +2019,62 @@
   cpu: [floats]
   cuda: [floats]
 
+# The backward steps of activations. Each gives the gradient of the input, from that of the result.
+
+- func: threshold_backward(Tensor grad_output, Tensor self, Scalar threshold) -> Tensor
+  doc: The backward step of `relu`. It is zero where self is at most threshold, and else grad_output.
+  kernel: pointwise/threshold_backward
+  cpu: [ints, floats]
+  cuda: [ints, floats]
+
+- func: hardtanh_backward(Tensor grad_output, Tensor self, Scalar min_val, Scalar max_val) -> Tensor
+  doc: The backward step of `hardtanh`. It is zero where self is at or beyond a bound.
+  kernel: pointwise/hardtanh_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: leaky_relu_backward(Tensor grad_output, Tensor self, Scalar negative_slope, bool self_is_result) -> Tensor
+  doc: The backward step of `leaky_relu`. Self may be its result, unless negative_slope is negative.
+  kernel: pointwise/leaky_relu_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: sigmoid_backward(Tensor grad_output, Tensor output) -> Tensor
+  doc: The backward step of `sigmoid`, from its result.
+  kernel: pointwise/sigmoid_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: tanh_backward(Tensor grad_output, Tensor output) -> Tensor
+  doc: The backward step of `tanh`, from its result.
+  kernel: pointwise/tanh_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: silu_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The backward step of `silu`.
+  kernel: math/silu_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: elu_backward(Tensor grad_output, Scalar alpha, Scalar scale, Scalar input_scale, bool is_result, Tensor self_or_result) -> Tensor
+  doc: The backward step of `elu`, from its input or, unless alpha is negative, from its result.
+  kernel: math/elu_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: gelu_backward(Tensor grad_output, Tensor self, *, str approximate='none') -> Tensor
+  doc: The backward step of `gelu`.
+  kernel: math/gelu_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_dropout_backward(Tensor grad_output, Tensor mask, float scale) -> Tensor
+  doc: The product of grad_output, the bool mask and scale. Integers and bool give float32.
+  kernel: pointwise/native_dropout_backward
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
 # Reductions
 
 - func: sum(Tensor self, *, ScalarType? dtype=None) -> Tensor
@@ -1388,6 +2090,19 @@
   doc: The sum over some dimensions, or over all if `dim` is None or empty.
   kernel: reduce/sum_dims
   dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: nansum(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The sum of the elements that are not NaN, over some dimensions or all.
+  kernel: reduce/nansum
+  dispatch: dtype
+  cpu: [all]
+  cuda: [all]
+
+- func: unfold_backward(Tensor grad_in, SymInt[] input_sizes, int dim, int size, int step) -> Tensor
+  doc: The backward step of `unfold`. Each result is the sum over the windows that hold its place.
+  kernel: reduce/unfold_backward
   cpu: [all]
   cuda: [all]
 
@@ -1426,6 +2141,13 @@
   cpu: [floats, complex]
   cuda: [floats, complex]
 
+- func: nanmean(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The mean of the elements that are not NaN, over some dimensions or all; NaN if there are none.
+  kernel: reduce/nanmean
+  dispatch: dtype
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
 - func: var.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
   doc: The variance over some dimensions. It divides by one less than their length if `unbiased`.
   kernel: reduce/var
@@ -1437,6 +2159,24 @@
     The variance over some dimensions. It divides by their length less `correction`, which is 1 if
     None.
   kernel: reduce/var_correction
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: std(Tensor self, bool unbiased=True) -> Tensor
+  doc: The standard deviation of all elements.
+  composite: std.dim(self, None, unbiased)
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: std.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  doc: The square root of `var.dim`, which need not fit the dtype itself.
+  kernel: reduce/std_dims
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  doc: The square root of `var.correction`, which need not fit the dtype itself.
+  kernel: reduce/std_correction
   cpu: [floats, complex]
   cuda: [floats, complex]
 
@@ -1552,6 +2292,32 @@
   cpu: [floats]
   cuda: [floats]
 
+- func: softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  doc: The `_softmax` of self, which is first cast to `dtype` if that is given.
+  composite: _softmax(self if dtype is None else _to_copy(self, dtype=dtype), dim, False)
+  dispatch: dtype
+  cpu: [floats]
+  cuda: [floats]
+
+- func: log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  doc: The `_log_softmax` of self, which is first cast to `dtype` if that is given.
+  composite: _log_softmax(self if dtype is None else _to_copy(self, dtype=dtype), dim, False)
+  dispatch: dtype
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _softmax_backward_data(Tensor grad_output, Tensor output, int dim, ScalarType input_dtype) -> Tensor
+  doc: The backward step of `_softmax`, from its result.
+  kernel: channel_norm/softmax_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _log_softmax_backward_data(Tensor grad_output, Tensor output, int dim, ScalarType input_dtype) -> Tensor
+  doc: The backward step of `_log_softmax`, from its result.
+  kernel: channel_norm/log_softmax_backward
+  cpu: [floats]
+  cuda: [floats]
+
 - func: native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
   doc: >-
     Brings the trailing dimensions to mean 0 and variance 1, then applies `weight` and `bias`. It
@@ -1560,11 +2326,213 @@
   cpu: [floats]
   cuda: [floats]
 
+- func: layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor
+  doc: The first result of `native_layer_norm`. `cudnn_enable` has no effect.
+  composite: native_layer_norm(input, normalized_shape, weight, bias, eps)[0]
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_layer_norm_backward(Tensor grad_out, Tensor input, SymInt[] normalized_shape, Tensor mean, Tensor rstd, Tensor? weight, Tensor? bias, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `native_layer_norm`'s input, weight and bias, where `output_mask` asks for them.
+  kernel: channel_norm/layer_norm_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_batch_norm(Tensor input, Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, bool training, float momentum, float eps) -> (Tensor, Tensor, Tensor)
+  doc: >-
+    Brings each channel to mean 0 and variance 1, then applies `weight` and `bias`. In training it
+    also returns each mean and 1 / sqrt(variance + eps), and updates the running statistics in place.
+    Otherwise it goes by those.
+  kernel: channel_norm/batch_norm
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _native_batch_norm_legit(Tensor input, Tensor? weight, Tensor? bias, Tensor(a!) running_mean, Tensor(b!) running_var, bool training, float momentum, float eps) -> (Tensor, Tensor, Tensor)
+  doc: As `native_batch_norm`, with a signature that says what it writes.
+  kernel: channel_norm/batch_norm_legit
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _native_batch_norm_legit.no_stats(Tensor input, Tensor? weight, Tensor? bias, bool training, float momentum, float eps) -> (Tensor, Tensor, Tensor)
+  doc: As `native_batch_norm` in training, with no running statistics.
+  kernel: channel_norm/batch_norm_no_stats
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _native_batch_norm_legit_no_training(Tensor input, Tensor? weight, Tensor? bias, Tensor running_mean, Tensor running_var, float momentum, float eps) -> (Tensor, Tensor, Tensor)
+  doc: As `native_batch_norm` out of training. The last two results are empty.
+  kernel: channel_norm/batch_norm_no_training
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_batch_norm_backward(Tensor grad_out, Tensor input, Tensor? weight, Tensor? running_mean, Tensor? running_var, Tensor? save_mean, Tensor? save_invstd, bool train, float eps, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `native_batch_norm`'s input, weight and bias, where `output_mask` asks for them.
+  kernel: channel_norm/batch_norm_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_group_norm(Tensor input, Tensor? weight, Tensor? bias, SymInt N, SymInt C, SymInt HxW, int group, float eps) -> (Tensor, Tensor, Tensor)
+  doc: >-
+    Brings each sample's groups of channels to mean 0 and variance 1, then applies `weight` and `bias`
+    by channel. It also returns each mean, and each 1 / sqrt(variance + eps).
+  kernel: channel_norm/group_norm
+  cpu: [floats]
+  cuda: [floats]
+
+- func: native_group_norm_backward(Tensor grad_out, Tensor input, Tensor mean, Tensor rstd, Tensor? weight, SymInt N, SymInt C, SymInt HxW, int group, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `native_group_norm`'s input, weight and bias, where `output_mask` asks for them.
+  kernel: channel_norm/group_norm_backward
+  cpu: [floats]
+  cuda: [floats]
+
 - func: rms_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor
   doc: >-
     Divides by sqrt(mean of the squares + eps) over the trailing dimensions, then applies `weight`.
     `eps` defaults to float32's epsilon, or to float64's for float64.
   kernel: normalize/rms_norm
+  cpu: [floats]
+  cuda: [floats]
+
+# Attention
+
+- func: scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor
+  doc: >-
+    The values, weighted by the softmax of each query's scaled dot products with the keys. A bool
+    mask keeps the true places, and a float one is added. A query that sees no key gives zeros.
+  kernel: attention/attention
+  cpu: [floats]
+  cuda: [floats]
+
+- func: attention_forward(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, Tensor? seed=None) -> (Tensor output, Tensor logsumexp)
+  doc: >-
+    Attention with grouped heads, and the logsumexp of each query's scores, which the backward
+    needs. The one integer of `seed` decides what dropout drops.
+  kernel: attention/attention_forward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: attention_backward(Tensor grad_out, Tensor query, Tensor key, Tensor value, Tensor output, Tensor logsumexp, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, Tensor? seed=None, bool mask_requires_grad=False) -> (Tensor grad_query, Tensor grad_key, Tensor grad_value, Tensor grad_attn_mask)
+  doc: >-
+    The gradients of `attention_forward`, given its arguments and results. That of the mask is left
+    out unless it is asked for, and has the shape of the scores.
+  kernel: attention/attention_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _scaled_dot_product_flash_attention_for_cpu(Tensor query, Tensor key, Tensor value, float dropout_p=0.0, bool is_causal=False, *, Tensor? attn_mask=None, float? scale=None) -> (Tensor output, Tensor logsumexp)
+  doc: As `attention_forward`, on four dimensions and with no dropout. Despite its name it runs on CUDA too.
+  kernel: attention/flash_attention
+  cpu: [floats]
+  cuda: [floats]
+
+- func: _scaled_dot_product_flash_attention_for_cpu_backward(Tensor grad_out, Tensor query, Tensor key, Tensor value, Tensor output, Tensor logsumexp, float dropout_p, bool is_causal, *, Tensor? attn_mask=None, float? scale=None) -> (Tensor grad_query, Tensor grad_key, Tensor grad_value)
+  doc: The gradients of `_scaled_dot_product_flash_attention_for_cpu`, given its arguments and results.
+  kernel: attention/flash_attention_backward
+  cpu: [floats]
+  cuda: [floats]
+
+# Fourier transforms. A normalization of 0 does nothing, 1 divides by the square root of the number
+# of points, and 2 by that number.
+
+- func: _fft_r2c(Tensor self, int[] dim, int normalization, bool onesided) -> Tensor
+  doc: >-
+    The discrete Fourier transform of real numbers over some dimensions. With `onesided`, the last
+    of those keeps only its first n / 2 + 1 coefficients.
+  kernel: fft/fft_r2c
+  cpu: [bool, ints, floats]
+  cuda: [bool, ints, floats]
+
+- func: _fft_c2r(Tensor self, int[] dim, int normalization, SymInt last_dim_size) -> Tensor
+  doc: The inverse of a one-sided `_fft_r2c`, with `last_dim_size` points along the last of `dim`.
+  kernel: fft/fft_c2r
+  cpu: [complex]
+  cuda: [complex]
+
+- func: _fft_c2c(Tensor self, SymInt[] dim, int normalization, bool forward) -> Tensor
+  doc: The discrete Fourier transform of complex numbers over some dimensions, or its inverse.
+  kernel: fft/fft_c2c
+  cpu: [complex]
+  cuda: [complex]
+
+# Losses. A `reduction` is 0 for none, 1 for the mean and 2 for the sum.
+
+- func: nll_loss_forward(Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index) -> (Tensor output, Tensor total_weight)
+  doc: >-
+    Minus the score of each sample's target class, times the class's weight. It also returns the sum
+    of those weights, by which a mean is divided.
+  kernel: loss/nll_loss
+  cpu: [floats]
+  cuda: [floats]
+
+- func: nll_loss_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index, Tensor total_weight) -> Tensor
+  doc: The backward step of `nll_loss_forward`.
+  kernel: loss/nll_loss_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: nll_loss2d_forward(Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index) -> (Tensor output, Tensor total_weight)
+  doc: As `nll_loss_forward`, with a target for each pixel.
+  kernel: loss/nll_loss2d
+  cpu: [floats]
+  cuda: [floats]
+
+- func: nll_loss2d_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index, Tensor total_weight) -> Tensor
+  doc: The backward step of `nll_loss2d_forward`.
+  kernel: loss/nll_loss2d_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: mse_loss(Tensor self, Tensor target, int reduction=Mean) -> Tensor
+  doc: The squared difference of self and target.
+  kernel: loss/mse_loss
+  cpu: [floats]
+  cuda: [floats]
+
+- func: mse_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction) -> Tensor
+  doc: The backward step of `mse_loss`.
+  kernel: loss/mse_loss_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: smooth_l1_loss(Tensor self, Tensor target, int reduction=Mean, float beta=1.0) -> Tensor
+  doc: The absolute difference less beta / 2, or below beta its square over twice beta.
+  kernel: loss/smooth_l1_loss
+  cpu: [floats]
+  cuda: [floats]
+
+- func: smooth_l1_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction, float beta) -> Tensor
+  doc: The backward step of `smooth_l1_loss`.
+  kernel: loss/smooth_l1_loss_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: huber_loss(Tensor self, Tensor target, int reduction=Mean, float delta=1.0) -> Tensor
+  doc: Half the squared difference, which beyond delta goes on in a straight line.
+  kernel: loss/huber_loss
+  cpu: [floats]
+  cuda: [floats]
+
+- func: huber_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction, float delta) -> Tensor
+  doc: The backward step of `huber_loss`.
+  kernel: loss/huber_loss_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: binary_cross_entropy(Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean) -> Tensor
+  doc: The cross entropy of probabilities and their targets. No logarithm is below -100.
+  kernel: loss/bce
+  cpu: [floats]
+  cuda: [floats]
+
+- func: binary_cross_entropy_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean) -> Tensor
+  doc: The backward step of `binary_cross_entropy`.
+  kernel: loss/bce_backward
+  cpu: [floats]
+  cuda: [floats]
+
+- func: binary_cross_entropy_with_logits(Tensor self, Tensor target, Tensor? weight=None, Tensor? pos_weight=None, int reduction=Mean) -> Tensor
+  doc: The cross entropy of the sigmoid of self, in one step that does not overflow.
+  kernel: loss/bce_with_logits
   cpu: [floats]
   cuda: [floats]
 
@@ -1612,7 +2580,45 @@
   cuda: [all]
 
 - func: linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor
-  doc: The product of `input` and the transpose of `weight`, plus `bias`, which broadcasts.
+  doc: >-
+    The product of `input` and the transpose of `weight`, plus `bias`, which broadcasts. A `float32`
+    input also takes a weight of a narrower float.
   kernel: matmul/linear
+  cpu: [all]
+  cuda: [all]
+
+- func: _int_mm(Tensor self, Tensor mat2) -> Tensor
+  doc: The product of a matrix of integers and one of `int8`, in `int32`, or wider if `self` needs it.
+  kernel: matmul/int_mm
+  cpu: [ints]
+  cuda: [ints]
+
+- func: _weight_int8pack_mm(Tensor self, Tensor mat2, Tensor scales) -> Tensor
+  doc: The product of `self` and the transpose of `mat2`, which is `int8` with a scale for each row.
+  kernel: matmul/weight_int8pack_mm
+  cpu: [floats]
+  cuda: [floats]
+
+- func: convolution(Tensor input, Tensor weight, Tensor? bias, SymInt[] stride, SymInt[] padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor
+  doc: The convolution, or transposed convolution, of a batch of images of 1 to 3 dimensions.
+  kernel: convolution/convolution
+  cpu: [all]
+  cuda: [all]
+
+- func: convolution_backward(Tensor grad_output, Tensor input, Tensor weight, SymInt[]? bias_sizes, SymInt[] stride, SymInt[] padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of a convolution's input, weight and bias, where `output_mask` asks for them.
+  kernel: convolution/convolution_backward
+  cpu: [floats, complex]
+  cuda: [floats, complex]
+
+- func: im2col(Tensor self, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
+  doc: Each sliding patch of an image, as a column.
+  kernel: fold/im2col
+  cpu: [all]
+  cuda: [all]
+
+- func: col2im(Tensor self, SymInt[2] output_size, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
+  doc: The image that is the sum of sliding patches, each of which is a column.
+  kernel: fold/col2im
   cpu: [all]
   cuda: [all]

@@ -1,18 +1,21 @@
 """Samples tokens from a small language model, on PyTorch and then with one line more.
 
 The model has random weights and a vocabulary of a real one's size, so nothing is downloaded. Its
-loop is ordinary PyTorch, and spends most of its time in the sort of nucleus sampling.
+loop is ordinary PyTorch, and spends most of its time in the sort of nucleus sampling. A third run
+replaces that step with Opweave's own operator, which has no sort and draws other tokens.
 """
 
 import argparse
 import sys
 import time
+from collections.abc import Callable
 
 import opweave.torch
 import torch
 from torch import Tensor, nn
 
 WIDTH = 32
+Sampler = Callable[[Tensor, int, float], Tensor]
 
 
 def nucleus(logits: Tensor, k: int, p: float) -> Tensor:
@@ -25,14 +28,18 @@ def nucleus(logits: Tensor, k: int, p: float) -> Tensor:
     return tokens.gather(-1, torch.searchsorted(mass, draw)).squeeze(-1)
 
 
+def fused(logits: Tensor, k: int, p: float) -> Tensor:
+    return torch.from_dlpack(opweave.call("sample_logits", logits, top_k=k, top_p=p))
+
+
 @torch.inference_mode()  # type: ignore[untyped-decorator]
-def generate(model: nn.ModuleList, options: argparse.Namespace) -> Tensor:
+def generate(model: nn.ModuleList, sample: Sampler, options: argparse.Namespace) -> Tensor:
     embed, recur, unembed = model
     torch.manual_seed(0)
     token, state, text = torch.arange(options.batch), None, []
     for _ in range(options.tokens):
         state = recur(embed(token), state)
-        token = nucleus(unembed(state) / options.temperature, options.top_k, options.top_p)
+        token = sample(unembed(state) / options.temperature, options.top_k, options.top_p)
         text.append(token)
     return torch.stack(text, 1)
 
@@ -53,9 +60,9 @@ def main() -> None:
         [nn.Embedding(size, WIDTH), nn.GRUCell(WIDTH, WIDTH), nn.Linear(WIDTH, size)]
     )
 
-    def run(name: str) -> Tensor:
+    def run(name: str, sample: Sampler = nucleus) -> Tensor:
         started = time.perf_counter()
-        text = generate(model, options)
+        text = generate(model, sample, options)
         rate = options.batch * options.tokens / (time.perf_counter() - started)
         print(f"{name}, {rate:.0f} tokens a second:", *text[0].tolist())
         return text
@@ -67,6 +74,8 @@ def main() -> None:
     if not torch.equal(ours, theirs):
         sys.exit("The tokens differ.")
     print("The tokens are the same.")
+    opweave.manual_seed(0)
+    run("sample_logits", fused)
 
 
 if __name__ == "__main__":

@@ -1,31 +1,50 @@
 # Runs the generator. `generated` and `handwritten` hold the files of each role that it plans.
-registry = meson.project_source_root() / 'ops.yaml'
 
-selection_args = []
-foreach name : ['ops', 'dtypes']
-  if get_option(name).length() > 0
-    selection_args += '--@0@=@1@'.format(name, ','.join(get_option(name)))
+# In a subproject, a relative path starts at the topmost project, which is the user's.
+user_files = {}
+foreach name : ['registry', 'selection']
+  if get_option(name) != ''
+    path = fs.expanduser(get_option(name))
+    if not meson.is_subproject() and not fs.is_absolute(path)
+      places = [meson.project_source_root(), meson.project_build_root()]
+      path = run_command(python, files('../build-aux/locate.py'), path, places, check: true).stdout()
+    endif
+    path = meson.global_source_root() / path
+    message('The', name, 'is', path)
+    if path.startswith(meson.global_build_root() + '/')
+      error('move the', name, 'file out of the build folder, where Meson cannot watch it for edits')
+    endif
+    user_files += {name: path}
   endif
 endforeach
-if get_option('selection') != ''
-  selection_file = meson.global_source_root() / fs.expanduser(get_option('selection'))
-  if selection_file.startswith(meson.global_build_root() + '/')
-    error('move the selection file out of the build folder, where Meson cannot watch it for edits')
+registry = user_files.get('registry', meson.project_source_root() / 'ops.yaml')
+
+registry_args = [registry, '--built-in-kernels']
+foreach name : ['ops', 'dtypes']
+  if get_option(name).length() > 0
+    registry_args += '--@0@=@1@'.format(name, ','.join(get_option(name)))
   endif
-  selection_args += '--selection=' + selection_file
+endforeach
+if 'selection' in user_files
+  registry_args += '--selection=' + user_files['selection']
 endif
 
-generator_args = [registry, selection_args, '--targets', ','.join(targets)]
+generator_args = [registry_args, '--targets', ','.join(targets)]
 if get_option('tests')
   generator_args += ['--references', meson.project_source_root() / 'tests' / 'reference']
 endif
 
 plan = run_command(generator, 'plan', generator_args, check: false)
 if plan.returncode() != 0
-  error('the registry or the selection has errors:\n' + plan.stderr())
+  hint = ''
+  if plan.stderr().contains('unknown kernel') and 'registry' in user_files
+    hint = 'It can name only built-in kernels. For kernels of your own, see docs/extending.md.'
+  endif
+  error('the registry or the selection has errors:\n' + plan.stderr() + hint)
 endif
 
 generator_inputs = []
+public_header_names = []
 kernel_catalogue = {} # each kernels.yaml, under its folder; an installed generator has them too
 output_names = []
 output_roles = []
@@ -46,6 +65,7 @@ foreach line : plan.stdout().strip().split('\n')
   elif kind == 'output'
     output_names += row[2]
     output_roles += role
+    public_header_names += role == 'public_header' ? row[2] : []
     install_dirs += role == 'public_header' ? get_option('includedir') / 'opweave' : false
   elif role == 'device'
     device_paths += 'kernels/' + row[2].split('/kernels/')[-1]

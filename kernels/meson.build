@@ -11,7 +11,8 @@ kernel_libs = [
     'shapes',
     handwritten['shared'],
     generated_headers,
-    c_args: short_loop_args,
+    c_args: [short_loop_args, for_size_args],
+    override_options: for_size,
     kwargs: kernel_options,
   ),
 ]
@@ -25,16 +26,18 @@ cpu_optimization = [get_option('emulate_avx512') ? 'optimization=1' : 'optimizat
 cpu_sources = generated['cpu'] + handwritten['cpu']
 if cpu_sources.length() > 0
   foreach isa, args : isa_args
-    is_fallback = is_small and isa == 'portable' and isa_args.keys().length() > 1
-    isa_macros = ['-DOWK_TARGET=' + isa, '-DOWK_FOR_' + isa.to_upper()]
+    args += ['-DOWK_TARGET=' + isa, '-DOWK_FOR_' + isa.to_upper()]
+    # Beside another instruction set, these run only on old or small processors.
+    is_fallback = isa == 'portable' and isa_args.keys().length() > 1
+    args += is_fallback and is_small ? ['-DOWK_IS_FALLBACK=1', for_size_args] : []
     kernel_libs += static_library(
       isa,
       cpu_sources,
       generated_headers,
-      c_args: [args, cpu_kernel_args, isa_macros, is_fallback ? '-DOWK_IS_FALLBACK=1' : []],
+      c_args: [args, cpu_kernel_args, no_unwind_tables],
       c_pch: isa.startswith('avx') ? '../build-aux/pch/x86_intrinsics.h' : [],
       dependencies: blas_dep,
-      override_options: is_fallback ? for_size : cpu_optimization,
+      override_options: is_fallback ? ['optimization=s'] : cpu_optimization,
       kwargs: kernel_options,
     )
   endforeach
@@ -53,11 +56,13 @@ if generated['cuda'].length() + handwritten['cuda'].length() > 0
   )
 endif
 
+# At -Os, GCC 12 follows a path on which an operator's arguments are at address 0, and warns of it.
+entry_point_args = is_small ? ['-Wno-array-bounds'] : []
 entry_points = static_library(
   'operators',
   generated['shared'],
   generated_headers,
-  c_args: has_cuda ? '-DOWK_HAS_CUDA' : [],
+  c_args: [entry_point_args, for_size_args, has_cuda ? '-DOWK_HAS_CUDA' : []],
   override_options: for_size,
   kwargs: kernel_options,
 )

@@ -1,6 +1,6 @@
 # What other projects build their own registries with: see docs/extending.md. Opweave's own tests
 # use the harness and the shim too.
-is_for_installing = is_whole and not get_option('tests') and not meson.is_subproject()
+is_for_installing = not is_slim and not get_option('tests') and not meson.is_subproject()
 has_kit = get_option('kit').disable_auto_if(not is_for_installing).allowed()
 
 private_folder = get_option('includedir') / 'opweave' / 'private'
@@ -29,7 +29,7 @@ install_subdir(
   exclude_directories: 'private',
 )
 
-# Where Opweave runs its AVX-512 kernels, an outside library runs its AVX2 ones.
+# Where Opweave runs its AVX-512 kernels, an outside library runs its AVX2 ones, unless it asks.
 outside_isa_args = {}
 foreach isa, args : isa_args
   if isa != 'avx512'
@@ -45,10 +45,11 @@ kit_variables = {
   'isas': ';'.join(outside_isa_args.keys()),
   'tested_isas': ';'.join(get_option('isa') == 'avx512' ? ['avx512'] : outside_isa_args.keys()),
   'cpu_args': ';'.join(cpu_kernel_args),
+  'has_avx512': ('avx512' in isa_args).to_string(),
   'has_shim': has_shim.to_string(),
   'has_cuda': has_cuda.to_string(),
 }
-foreach isa, args : outside_isa_args
+foreach isa, args : isa_args + outside_isa_args
   kit_variables += {isa + '_args': ';'.join(args + ['-DOW_TARGET=' + isa])}
 endforeach
 if has_cuda

@@ -13,7 +13,9 @@ extension_lib = static_library(
   'extension/errors.c',
   'extension/export.c',
   'extension/function.c',
+  'extension/generator.c',
   'extension/import.c',
+  'extension/inference.c',
   'extension/live_exports.c',
   'extension/module.c',
   'extension/numbers.c',
@@ -23,6 +25,7 @@ extension_lib = static_library(
   'extension/tensor.c',
   'extension/torch_checks.c',
   'extension/torch_kernels.c',
+  'extension/torch_outputs.c',
   'extension/torch_versions.c',
   generated['public_header'],
   c_args: short_loop_args,
@@ -46,3 +49,4 @@ install_subdir(
 foreach folder, path : kernel_catalogue
   python.install_sources(path, subdir: 'opweave_gen' / folder)
 endforeach
+python.install_sources(meson.project_source_root() / 'ops.yaml', subdir: 'opweave_gen')

@@ -11,6 +11,11 @@ export PATH=$venv/bin:$PATH
 # preprocesses each file once more, which adds a third to a first build.
 export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1
 
+export best_isa=neon
+[[ $(uname -m) != x86_64 ]] || best_isa=avx2
+grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
+! grep -q -w avx512vl /proc/cpuinfo || best_isa=avx512
+
 say() { printf '\n==> %s\n' "$*" >&2; }
 
 die() {

@@ -1,7 +1,15 @@
 #!/usr/bin/env bash
-# Runs a language model on Opweave and on PyTorch, and compares them; --help has the options.
+# Runs pretrained models on Opweave and on PyTorch: all, or language, resnet, vit or whisper.
 source "$(dirname "$0")/common.sh"
 
 need_python_package
 need_python numpy torch model
-exec python examples/language_model.py "$@"
+case ${1-} in
+"")
+    python examples/language_model.py
+    python examples/pretrained.py
+    ;;
+resnet | vit | whisper) python examples/pretrained.py "$@" ;;
+language) python examples/language_model.py "${@:2}" ;;
+*) python examples/language_model.py "$@" ;;
+esac

@@ -4,10 +4,6 @@ source "$(dirname "$0")/common.sh"
 
 usual="generator native abi docs"
 slow_steps="shim demo release builds blas threads sanitized avx512 neon package"
-best_isa=neon
-[[ $(uname -m) != x86_64 ]] || best_isa=avx2
-grep -q -w -E 'avx2|asimd' /proc/cpuinfo || best_isa=portable
-! grep -q -w avx512vl /proc/cpuinfo || best_isa=avx512
 
 # Sanitizers and emulators usually get one instruction set, and one cell of each instantiation.
 sanitized_targets=(-Disa="$best_isa")
@@ -26,10 +22,14 @@ case ${1-} in
 esac
 
 # Between them, these launch every kind of CUDA kernel.
-cuda_operators=(mode quantile numpy_quantile_position topk sort_values masked_median _to_copy pad
-    searchsorted.Tensor amin cumsum _softmax bmm index.Tensor masked_scatter index_put scatter_add
-    add.Tensor cat tril native_layer_norm rolling_median group_median sigma_clipped_stats
-    rank_filter numpy_unique histogram.bin_ct partition)
+cuda_operators=(add.Tensor amin attention_backward attention_forward avg_pool2d bmm cat
+    _cdist_forward col2im convolution_backward cumsum embedding_dense_backward grid_sampler_2d
+    group_median histogram.bin_ct index.Tensor index_put masked_median masked_scatter
+    max_pool2d_with_indices max_pool2d_with_indices_backward mode mse_loss multinomial
+    native_dropout native_group_norm native_layer_norm native_layer_norm_backward
+    numpy_quantile_position numpy_unique pad partition quantile randperm rank_filter rolling_median
+    sample_logits scatter_add searchsorted.Tensor sigma_clipped_stats _softmax sort_values _to_copy
+    topk topk_unsorted tril unfold_backward upsample_nearest2d _weight_int8pack_mm)
 
 # Without -fno-sanitize-recover and abort_on_error, Criterion passes a test that has undefined
 # behaviour or a leak. No -Werror: the instrumentation makes GCC warn of what cannot happen.
@@ -45,6 +45,9 @@ under_tsan=(env TSAN_OPTIONS=halt_on_error=1)
 # check_in_halves COMMAND...: an opweave-check, as two processes that take about as long.
 check_in_halves() { printf '%s\n' '[a-m]*' '[!a-m]*' | xargs -n 1 -P 2 "$@"; }
 
+# A seeded quarter of the families, for steps that would take CI too long; with --full, all.
+sampled_operators() { PYTHONPATH=codegen python scripts/sample_operators.py $((${#light[@]} ? 4 : 1)); }
+
 step_generator() { pytest -q tests/codegen; }
 
 step_native() {
@@ -53,11 +56,12 @@ step_native() {
     meson test -C "$builds/native" --no-rebuild --print-errorlogs
 }
 
-# The native step gives the shim one cell of each instantiation; this gives it every cell.
+# The native step gives the shim one cell of each instantiation; this gives it all of an operator's.
 step_shim() {
     configure_native
     build native tests/shim/opweave-check-shim
-    check_in_halves "$builds/native/tests/shim/opweave-check-shim" --cuda ${light:+--once}
+    sampled_operators |
+        xargs -n 16 -P 2 "$builds/native/tests/shim/opweave-check-shim" --cuda ${light:+--once}
 }
 
 step_abi() {
@@ -169,7 +173,7 @@ step_blas() {
 }
 
 step_builds() {
-    need_apt cmake python3-dev qemu-user
+    need_apt cmake git make python3-dev qemu-user
     need_python numpy
     pytest -q tests/build
 }
@@ -200,8 +204,10 @@ step_neon() {
     [[ $(uname -m) == x86_64 ]] || return 0
     need_apt gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     pytest -q tests/codegen/test_abi.py # now with the compiler that one of its tests needs
+    local slim=()
+    ((${#light[@]} == 0)) || slim=("-Dops=$(sampled_operators | paste -sd,)")
     configure neon --cross-file build-aux/aarch64.ini -Dtests=true -Dwerror=true \
-        -Dcriterion=disabled -Dcuda=disabled -Disa=neon
+        -Dcriterion=disabled -Dcuda=disabled -Disa=neon "${slim[@]}"
     build neon
     meson test -C "$builds/neon" --no-rebuild --print-errorlogs --suite simd
     OPWEAVE_ISA=neon check_in_halves qemu-aarch64 -L /usr/aarch64-linux-gnu \

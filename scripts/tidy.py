@@ -34,6 +34,7 @@ OUTSIDE = {
     ROOT / "examples/sliding_median": "smooth",
     ROOT / "tests/build/namesakes": "namesakes",
     ROOT / "tests/build/outside": "one",
+    ROOT / "tests/build/outside_two": "two",
     ROOT / "tests/release/witness": "witness",
 }
 

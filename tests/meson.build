@@ -8,13 +8,22 @@ check_headers = generated['public_header'] + generated['check_header']
 checks_lib = static_library(
   'checks',
   'cases/arithmetic.c',
+  'cases/attention.c',
   'cases/case.c',
+  'cases/convolution.c',
+  'cases/fft.c',
+  'cases/images.c',
   'cases/moving.c',
   'cases/ordering.c',
   'cases/pointwise.c',
+  'cases/random.c',
+  'cases/training.c',
   'cases/scratch.c',
   'cases/reductions.c',
   'reference/common_samples.c',
+  'reference/draws.c',
+  'reference/foreach.c',
+  'reference/images.c',
   'reference/indexing.c',
   'reference/indexing_samples.c',
   'reference/ordering.c',
@@ -81,6 +90,7 @@ else
 endif
 
 subdir('accuracy')
+subdir('cpp')
 subdir('fuzz')
 subdir('host')
 subdir('large')

@@ -1,4 +1,5 @@
-# What CMake's find_package reads. It is written here, so that building needs no CMake.
+# What CMake reads: for find_package, and for the top CMakeLists.txt. It is written here, so that
+# building needs no CMake.
 package_folder = get_option('libdir') / 'cmake' / 'opweave'
 
 # Headers are found from the package's own folder, so that the installed tree can be moved.
@@ -38,3 +39,16 @@ foreach name : ['opweave-config.cmake', 'opweave-config-version.cmake']
     install_tag: 'devel',
   )
 endforeach
+
+configure_file(
+  input: 'opweave-uninstalled.cmake.in',
+  output: 'opweave-uninstalled.cmake',
+  configuration: {
+    'type': 'shared' in libraries ? 'SHARED' : 'STATIC',
+    'file': 'shared' in libraries ? 'libopweave.so.' + meson.project_version() : 'libopweave.a',
+    'major': major_version,
+    'headers': ';'.join(public_header_names),
+    'static_modules': ';'.join(static_modules),
+    'static_libraries': ';'.join(static_libraries),
+  },
+)

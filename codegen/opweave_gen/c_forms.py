@@ -33,6 +33,7 @@ _SINGLE = {
     "Stream": Form("ow_stream", "STREAM", "stream"),
     "Layout": Form("ow_layout", "LAYOUT", "layout", holds_none=True),
     "MemoryFormat": Form("ow_memory_format", "MEMORY_FORMAT", "memory_format", holds_none=True),
+    "Generator": Form("ow_generator *", "GENERATOR", "generator", holds_none=True),
 }
 _LISTS = {
     "Tensor": Form("ow_tensors", "TENSORS", "tensors"),

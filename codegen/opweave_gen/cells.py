@@ -4,10 +4,12 @@ from yaml import Node, ScalarNode
 
 from .diagnostics import unknown
 from .document import Document, Fields
-from .dtypes import BY_NAME, DTYPES, GROUPS, Dtype
+from .dtypes import Dtype, DtypeTable
 from .model import BACKENDS, Kernel
 
-FLAGS = tuple(f"{backend}_{name}" for backend in BACKENDS for name in BY_NAME)
+
+def flags(table: DtypeTable) -> list[str]:
+    return [f"{backend}_{name}" for backend in BACKENDS for name in table.by_name]
 
 
 def is_flag(key: str) -> bool:
@@ -15,50 +17,64 @@ def is_flag(key: str) -> bool:
 
 
 def read_dtypes(
-    document: Document, fields: Fields, backend: str, kernel: Kernel | None
+    document: Document,
+    fields: Fields,
+    backend: str,
+    kernel: Kernel | None,
+    table: DtypeTable,
+    inherited: tuple[Dtype, ...] = (),
 ) -> tuple[Dtype, ...]:
-    """The dtypes offered on a backend, each of which the kernel, if known, must serve."""
-    offered = _listed(document, fields, backend)
-    for dtype, (key, is_on) in _flags(document, fields, backend).items():
+    """The dtypes offered on a backend, each of which the kernel, if known, must serve.
+
+    Where the entry has no list, its flags change `inherited`.
+    """
+    offered = _listed(document, fields, backend, table)
+    kept = set() if backend in fields else set(inherited)
+    for dtype, (key, is_on) in _flags(document, fields, backend, table).items():
         if is_on:
             offered[dtype] = key
         else:
             offered.pop(dtype, None)
+            kept.discard(dtype)
     if kernel is not None:
         _check_served(document, offered, backend, kernel)
-    return tuple(dtype for dtype in DTYPES if dtype in offered)
+    return tuple(dtype for dtype in table if dtype in offered or dtype in kept)
 
 
-def _listed(document: Document, fields: Fields, backend: str) -> dict[Dtype, Node]:
+def _listed(
+    document: Document, fields: Fields, backend: str, table: DtypeTable
+) -> dict[Dtype, Node]:
     if backend not in fields:
         return {}
     node = fields[backend].value
     is_one_word = isinstance(node, ScalarNode) and str(node.value).isidentifier()
     listed: dict[Dtype, Node] = {}
     for item in [node] if is_one_word else document.items(node, f"'{backend}'"):
-        if word := document.word(item, "dtype", [*BY_NAME, *GROUPS]):
-            listed |= dict.fromkeys(GROUPS.get(word) or [BY_NAME[word]], item)
+        if word := document.word(item, "dtype", table.words):
+            listed |= dict.fromkeys(table.words[word], item)
     return listed
 
 
-def _flags(document: Document, fields: Fields, backend: str) -> dict[Dtype, tuple[Node, bool]]:
-    flags: dict[Dtype, tuple[Node, bool]] = {}
+def _flags(
+    document: Document, fields: Fields, backend: str, table: DtypeTable
+) -> dict[Dtype, tuple[Node, bool]]:
+    found: dict[Dtype, tuple[Node, bool]] = {}
     for name, (key, value, owner) in fields.items():
         if not name.startswith(f"{backend}_"):
             continue
         word = name.removeprefix(f"{backend}_")
         is_on = document.boolean(value, f"'{name}'")
-        if word in GROUPS:
+        if word in table.groups:
             document.error(key, f"a flag names one dtype; list '{word}' under '{backend}'")
-        elif word not in BY_NAME:
-            document.error(key, unknown("dtype", word, BY_NAME), len(backend) + 1)
+        elif word not in table.by_name:
+            document.error(key, unknown("dtype", word, table.by_name), len(backend) + 1)
         elif is_on is not None:
             # An entry may override a merged flag, under either name of the dtype.
-            earlier, _ = flags.get(BY_NAME[word], (None, False))
+            earlier, _ = found.get(table.by_name[word], (None, False))
             if earlier is not None and fields[earlier.value].owner is owner:
                 document.error(key, f"repeated key: '{name}' is the same as '{earlier.value}'")
-            flags[BY_NAME[word]] = (key, is_on)
-    return flags
+            found[table.by_name[word]] = (key, is_on)
+    return found
 
 
 def _check_served(

@@ -1,18 +1,20 @@
 """What differs between two registries, for those who call their operators."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from yaml import Node
 
-from . import cells, defaults, in_place
+from . import amendments, cells, defaults, foreach, in_place
 from .c_names import default_cname, given_cname
 from .diagnostics import Report
-from .document import Document, Fields
-from .dtypes import Dtype
+from .document import Fields
+from .dtypes import Dtype, DtypeTable
 from .model import BACKENDS, OWN_PREFIX, Kernel
-from .registry import read_kernels
+from .registry import KEYS, read_kernels
+from .registry_file import RegistryFile, read_file
 from .schema import Argument, Schema
 from .signatures import read_signature
 
@@ -21,6 +23,8 @@ class Entry(NamedTuple):
     schema: Schema
     cname: str
     dtypes: Mapping[str, tuple[Dtype, ...]]
+    kernel: Kernel | None = None  # of a derived form, whose dtypes depend on it
+    derived_from: str | None = None
 
 
 class Change(NamedTuple):
@@ -33,27 +37,34 @@ class Change(NamedTuple):
 
 
 def read_entries(
-    path: Path, report: Report, prefix: str, kernels: Mapping[str, Kernel]
+    file: RegistryFile, prefix: str, kernels: Mapping[str, Kernel]
 ) -> dict[str, Entry]:
     """Reads only what callers see: an old file may name kernels and keys that are gone."""
-    document = Document(path, report)
+    document = file.document
     entries: dict[str, Entry] = {}
-    for node in document.items(document.root, "the registry") if document.root else []:
+    for node in file.entries:
         fields = document.fields(node, "an entry")
         if "func" not in fields:
             document.error(node, "the entry has no 'func'")
-        for place, entry in _declared(document, fields, prefix, kernels):
+        for place, entry in _declared(file, fields, prefix, kernels):
             if entry.schema.name in entries:
                 document.error(place, f"repeated operator '{entry.schema.name}'")
             entries[entry.schema.name] = entry
-    return entries
+    if file.base:
+        base = read_entries(file.base, prefix, kernels).values()
+        entries |= {e.schema.name: e for e in amendments.inherited(base, entries.values())}
+    dtypes = amendments.amended_dtypes(file, [*entries.values()], KEYS)
+    return {name: entry._replace(dtypes=dtypes[name]) for name, entry in entries.items()}
 
 
 def _declared(
-    document: Document, fields: Fields, prefix: str, kernels: Mapping[str, Kernel]
+    file: RegistryFile, fields: Fields, prefix: str, kernels: Mapping[str, Kernel]
 ) -> Iterator[tuple[Node, Entry]]:
-    """An entry and its in-place form, each with the node that declares it."""
-    dtypes = {name: cells.read_dtypes(document, fields, name, None) for name in BACKENDS}
+    """An entry and its derived forms, each with the node that declares it."""
+    document = file.document
+    dtypes = {
+        name: cells.read_dtypes(document, fields, name, None, file.dtypes) for name in BACKENDS
+    }
     schema = read_signature(document, fields["func"].value)[0] if "func" in fields else None
     if schema is None:
         return
@@ -61,11 +72,18 @@ def _declared(
     cname = given_cname(given, prefix) if given else None
     yield fields["func"].value, Entry(schema, cname or default_cname(schema, prefix), dtypes)
 
+    kernel = kernels.get(str(fields["kernel"].value.value)) if "kernel" in fields else None
+    mapped = kernel.mapped if kernel else None
+    kept = in_place.derive_dtypes(dtypes, mapped) if mapped else dtypes
+    own = replace(kernel, kinds=in_place.served_kinds(mapped)) if kernel and mapped else None
+    for node, each in foreach.read_schemas(document, fields, schema):
+        yield node, Entry(each, default_cname(each, prefix), dtypes, None, schema.name)
+        if written := foreach.in_place_schema(each):
+            yield node, Entry(written, default_cname(written, prefix), kept, own, schema.name)
+
     if not (name := in_place.read_name(document, fields, schema)):
         return
     key = fields[in_place.KEY].key
-    kernel = kernels.get(str(fields["kernel"].value.value)) if "kernel" in fields else None
-    mapped = kernel.mapped if kernel else None
     try:
         derived = in_place.derive_schema(
             schema, name, mapped.first.operands[0] if mapped else "self"
@@ -73,17 +91,17 @@ def _declared(
     except in_place.UnderivableError as error:
         document.error(key, f"'{schema.name}' can have no in-place form: {error}")
         return
-    kept = in_place.derive_dtypes(dtypes, mapped) if mapped else dtypes
-    yield key, Entry(derived, in_place.derive_cname(derived, cname, prefix), kept)
+    yield key, Entry(derived, in_place.derive_cname(derived, cname, prefix), kept, own, schema.name)
 
 
 def compare(old_path: Path, new_path: Path, prefix: str = OWN_PREFIX) -> list[Change]:
     # Only an in-place form's dtypes depend on its kernel. The old file may be a pipe from git.
     kernels = read_kernels(new_path, Report(), prefix).kernels
     report = Report()
-    old, new = (read_entries(path, report, prefix, kernels) for path in (old_path, new_path))
+    files = [read_file(path, report, prefix) for path in (old_path, new_path)]
+    old, new = (read_entries(file, prefix, kernels) for file in files)
     report.raise_errors()
-    changes = []
+    changes = list(_row_changes(files[0].dtypes, files[1].dtypes))
     for name in sorted(old | new):
         if name not in new:
             changes.append(Change(True, name, f"removed, with {_outline(old[name])}"))
@@ -92,6 +110,20 @@ def compare(old_path: Path, new_path: Path, prefix: str = OWN_PREFIX) -> list[Ch
         else:
             changes += _entry_changes(name, old[name], new[name])
     return changes
+
+
+def _row_changes(old: DtypeTable, new: DtypeTable) -> Iterator[Change]:
+    def meaning(dtype: Dtype) -> tuple[object, ...]:
+        return dtype.value, dtype.format, dtype.saturates, dtype.parts and dtype.parts.name
+
+    for name in sorted(old.by_name | new.by_name):
+        before, after = old.by_name.get(name), new.by_name.get(name)
+        if not (before and after):
+            yield Change(not after, name, f"dtype {'added' if after else 'removed'}")
+        elif meaning(before) != meaning(after):
+            yield Change(True, name, "the dtype's enum value or its format changed")
+        elif before.dlpack != after.dlpack:
+            yield Change(before.dlpack is not None, name, "the dtype's DLPack code changed")
 
 
 def _outline(entry: Entry) -> str:
@@ -106,10 +138,10 @@ def _entry_changes(name: str, old: Entry, new: Entry) -> Iterator[Change]:
     if old.cname != new.cname:
         yield Change(True, name, f"C name changed from {old.cname} to {new.cname}")
     for backend in BACKENDS:
-        before, after = old.dtypes[backend], new.dtypes[backend]
-        if lost := [dtype.name for dtype in before if dtype not in after]:
+        before, after = ([dtype.name for dtype in each.dtypes[backend]] for each in (old, new))
+        if lost := [dtype for dtype in before if dtype not in after]:
             yield Change(True, name, f"lost on {backend}: {', '.join(lost)}")
-        if gained := [dtype.name for dtype in after if dtype not in before]:
+        if gained := [dtype for dtype in after if dtype not in before]:
             yield Change(False, name, f"gained on {backend}: {', '.join(gained)}")
 
 

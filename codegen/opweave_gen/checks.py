@@ -1,6 +1,8 @@
 """What the generated tests need to know of an operator."""
 
 import zlib
+from itertools import zip_longest
+from typing import NamedTuple
 
 from . import c_forms
 from .dtypes import Dtype
@@ -26,6 +28,36 @@ def typed_argument(argument: Argument, value: str) -> str:
     if argument.type.is_list and argument.type.is_written:
         return f"(ow_mutable_tensors){{(ow_tensor *const *){payload}.data, {payload}.size}}"
     return payload
+
+
+class ForeachInput(NamedTuple):
+    own: Argument  # of the pointwise operator
+    place: int | None  # among its function's inputs; None for the string that chooses a function
+    form: str  # a foreach_input of tests/reference/foreach.h
+    member: str  # of foreach_args
+
+
+def foreach_inputs(operator: Operator) -> list[ForeachInput]:
+    """How a _foreach_ form takes each argument of its pointwise operator."""
+    assert operator.each and operator.each.kernel.mapped
+    names = operator.each.kernel.mapped.first.inputs
+    inputs = []
+    for own, given in zip_longest(operator.each.schema.arguments, operator.schema.arguments):
+        index = names.index(own.name) if own.name in names else None
+        type_ = (given or own).type
+        if index is None:
+            form, member = "", "shared.word"
+        elif type_.is_list:
+            kind = type_.meaning
+            form, member = f"{kind.upper()}_LIST", f"{kind.lower()}_lists[{index}]"
+        elif type_.meaning == "Tensor":
+            form = "SHARED_TENSOR" if own.type.meaning == "Tensor" else "SCALARS_IN_TENSOR"
+            member = f"shared.tensors[{index}]"
+        else:
+            form = "SHARED_SCALAR"
+            member = f"shared.scalars[{index}]" + ".as" * (type_.meaning != "Scalar")
+        inputs.append(ForeachInput(own, index, form if given else "BY_DEFAULT", member))
+    return inputs
 
 
 def light_dtypes(operator: Operator, backend: str) -> list[Dtype]:

@@ -3,15 +3,16 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from . import changes, json_schema, matrix, plan
+from . import bindings, changes, clashes, importer, json_schema, matrix, plan
 from .c_names import is_outside_prefix
 from .diagnostics import RegistryError, Report
 from .model import OWN_PREFIX, Registry
 from .project import ProjectError, add_operator, write_rules
 from .registry import read_kernels, read_registry
+from .registry_file import SHIPPED, read_file
 from .selection import Selection, SelectionError, select
 
 _Command = Callable[[argparse.Namespace], int | None]
@@ -35,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="opweave-gen", description="Opweave's generator.")
-    parser.set_defaults(ops=[], dtypes=[], selection=None)
+    parser.set_defaults(ops=[], dtypes=[], selection=None, built_in_kernels=False)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(name: str, run: _Command, purpose: str) -> argparse.ArgumentParser:
@@ -52,8 +53,13 @@ def _parser() -> argparse.ArgumentParser:
     table = add("matrix", _matrix, "print the support table and its holes")
     diff = add("diff", _diff, "list what changed; exit with 1 on a break, and 2 on an error")
     schema = add("schema", _schema, "print a JSON Schema of the registry, for editors")
+    signatures = add("signatures", _signatures, "print every signature as JSON, for bindings")
+    importing = add("import", _import, "print a registry for PyTorch's or ExecuTorch's functions")
+    kit_calls = commands.add_parser("kit-calls")  # for Opweave's own build, so it has no help
+    kit_calls.set_defaults(run=_kit_calls)
+    for_builds = (generate, listing, stubs, kit_calls)
 
-    for command in (check, generate, listing, stubs, table, schema):
+    for command in (check, *for_builds, table, schema):
         command.add_argument(
             "registry",
             type=Path,
@@ -62,20 +68,30 @@ def _parser() -> argparse.ArgumentParser:
             metavar="FILE",
             help="the registry (default: ops.yaml)",
         )
-    for command in (new, check, generate, listing, stubs, table, diff, schema):
+    signatures.add_argument(
+        "registry",
+        type=Path,
+        nargs="?",
+        metavar="FILE",
+        help="the registry (default: ops.yaml, or if there is none, the shipped one)",
+    )
+    for command in (new, check, *for_builds, table, diff, schema, signatures):
         command.add_argument(
             "--prefix",
             type=_prefix,
             default=None if command is new else OWN_PREFIX,
             help="of an outside registry's C names, library and Python module",
         )
-    for command in (check, generate, listing, stubs, table):
+    for command in (check, *for_builds, table, signatures):
         _add_list(command, "--ops", "only these operators")
-    for command in (check, generate, listing, stubs):
+    for command in (check, *for_builds, signatures):
         _add_list(command, "--dtypes", "only these dtypes and groups")
         command.add_argument(
             "--selection", type=Path, metavar="FILE", help="only the cells that this file lists"
         )
+    for command in for_builds:
+        # Opweave's build compiles no kernels that lie beside a user's registry.
+        command.add_argument("--built-in-kernels", action="store_true", help=argparse.SUPPRESS)
     for command in (generate, listing):
         _add_list(command, "--targets", "instruction sets and 'cuda' (default: portable)")
         command.add_argument(
@@ -85,6 +101,12 @@ def _parser() -> argparse.ArgumentParser:
             help="generate tests too, against the references in a subfolder for each family",
         )
     new.add_argument("signature", metavar="SIGNATURE", help="as 'name(Tensor self) -> Tensor'")
+    new.add_argument(
+        "--pointwise", action="store_true", help="it maps a scalar function over its tensors"
+    )
+    importing.add_argument(
+        "functions", type=Path, metavar="FILE", help="a native_functions.yaml or a functions.yaml"
+    )
     rules.add_argument("folder", type=Path, metavar="FOLDER")
     generate.add_argument("--output", type=Path, required=True, metavar="FOLDER")
     table.add_argument("--format", choices=matrix.FORMATS, default="terminal")
@@ -110,7 +132,16 @@ def _prefix(text: str) -> str:
 
 def _registry(options: argparse.Namespace) -> Registry:
     selection = Selection(options.ops, options.dtypes, options.selection)
-    return select(read_registry(options.registry, options.prefix), selection)
+    kernels_beside = SHIPPED if options.built_in_kernels else options.registry
+    registry = read_registry(options.registry, options.prefix, kernels_beside)
+    if registry.is_outside and options.run in (_check, _generate, _plan):
+        _print_to_stderr(clashes.warnings(options.registry, registry))
+    return select(registry, selection)
+
+
+def _print_to_stderr(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 def _build(options: argparse.Namespace) -> plan.Build:
@@ -120,7 +151,9 @@ def _build(options: argparse.Namespace) -> plan.Build:
 
 
 def _new(options: argparse.Namespace) -> None:
-    print(*add_operator(Path(), options.signature, options.prefix), sep="\n")
+    added = add_operator(Path(), options.signature, options.prefix, options.pointwise)
+    print(*added.files, sep="\n")
+    _print_to_stderr(added.warnings)
 
 
 def _rules(options: argparse.Namespace) -> None:
@@ -143,9 +176,29 @@ def _stubs(options: argparse.Namespace) -> None:
     sys.stdout.buffer.write(emit.render_stubs(_registry(options)).encode())
 
 
+def _kit_calls(options: argparse.Namespace) -> None:
+    from . import emit
+
+    sys.stdout.buffer.write(emit.render_kit_calls(_registry(options)).encode())
+
+
+def _signatures(options: argparse.Namespace) -> None:
+    if options.registry is None:
+        is_here = Path("ops.yaml").exists() or options.prefix != OWN_PREFIX
+        options.registry = Path("ops.yaml") if is_here else SHIPPED
+    print(bindings.render(_registry(options)))
+
+
+def _import(options: argparse.Namespace) -> None:
+    imported = importer.import_functions(options.functions)
+    _print_to_stderr(imported.report)
+    sys.stdout.buffer.write(imported.registry.encode())
+
+
 def _matrix(options: argparse.Namespace) -> None:
-    rows = [row for row in matrix.rows(_registry(options)) if not (options.holes and row.is_whole)]
-    print(matrix.FORMATS[options.format](rows))
+    registry = _registry(options)
+    rows = [row for row in matrix.rows(registry) if not (options.holes and row.is_whole)]
+    print(matrix.FORMATS[options.format](rows, registry.shown_dtypes))
 
 
 def _diff(options: argparse.Namespace) -> int:
@@ -160,7 +213,8 @@ def _schema(options: argparse.Namespace) -> None:
     report = Report()
     catalogue = read_kernels(options.registry, report, options.prefix)
     report.raise_errors()
-    print(json_schema.render(catalogue.kernels))
+    dtypes = read_file(options.registry, Report(), options.prefix).dtypes
+    print(json_schema.render(catalogue.kernels, dtypes))
 
 
 def _plan(options: argparse.Namespace) -> None:

@@ -37,6 +37,11 @@ def initialiser(type_: Type, value: Literal) -> str:
     return f"{{.type = {form.enum}, .as.{form.member} = {spelled}}}"
 
 
+def constant(meaning: str, symbol: Symbol) -> str:
+    """A bare word's spelling in C."""
+    return _item(meaning, symbol)
+
+
 def _list(type_: Type, value: Literal) -> str:
     if not isinstance(value, tuple):
         if type_.length is None:

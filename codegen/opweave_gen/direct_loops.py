@@ -75,8 +75,9 @@ def direct_loops(function: Function, compute: Dtype) -> Iterator[DirectLoops]:
             continue
         stem = f"{function.name}_{dtype.name}"
         # Repeating a narrow integer costs little, and few calls repeat the first operand.
-        takes_values = len(operands) > 1 and not (is_narrow and is_integer)
-        takes_first = len(operands) == 2 and not is_integer and not gives_bool
+        broadcasts = len(operands) > 1 and not function.seldom_broadcasts
+        takes_values = broadcasts and not (is_narrow and is_integer)
+        takes_first = broadcasts and len(operands) == 2 and not is_integer and not gives_bool
         yield DirectLoops(
             dtype,
             BY_NAME["bool"] if gives_bool else dtype,

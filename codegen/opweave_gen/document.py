@@ -102,7 +102,7 @@ class Document:
         if isinstance(node, ScalarNode) and "\0" in node.value:
             self.error(node, f"{what} must not hold a NUL character")
             return None
-        if isinstance(node, ScalarNode) and node.tag != _TAG + "null":
+        if isinstance(node, ScalarNode) and not self.is_null(node):
             return str(node.value)
         hint = "; quote it if it holds ': '" if isinstance(node, MappingNode) else ""
         self.error(node, f"{what} must be text{hint}")
@@ -132,6 +132,10 @@ class Document:
         return tuple(filter(None, words))
 
     @staticmethod
+    def is_null(node: Node) -> bool:
+        return bool(node.tag == _TAG + "null")
+
+    @staticmethod
     def is_boolean(node: Node) -> bool:
         return node.tag == _TAG + "bool" and str(node.value).lower() in yaml.SafeLoader.bool_values
 
@@ -143,6 +147,15 @@ class Document:
         if isinstance(node, ScalarNode) and node.value.lower() in spellings:
             found = ", without quotes"
         self.error(node, f"{what} must be true or false{found}")
+        return None
+
+    def integer(self, node: Node, what: str, allowed: range) -> int | None:
+        text = node.value if isinstance(node, ScalarNode) else ""
+        is_number = re.fullmatch(r"0|[1-9][0-9]{0,8}|0x[0-9a-fA-F]{1,8}", text)
+        if is_number and int(text, 0) in allowed:
+            return int(text, 0)
+        found = f", not '{text}'" if text else ""
+        self.error(node, f"{what} must be a whole number from {allowed[0]} to {allowed[-1]}{found}")
         return None
 
     def flag(self, fields: Fields, key: str) -> bool:

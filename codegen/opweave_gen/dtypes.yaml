@@ -1,22 +1,26 @@
-# Every dtype, one row each. `value` is the public enum value and never changes. `compute` is the
-# type that holds each of its values exactly; `dlpack` is DLPack's type code. A float's `largest`
-# is the bit pattern of its greatest value that is not NaN; where that is every magnitude, its one
-# NaN has the bits of -0. A float narrower than float32 also has its two conversions in
-# runtime/tensor/narrow_floats.h.
-- {name: bool,          value: 1,  size: 1,  kind: bool,     compute: int32,      dlpack: 6}
-- {name: uint8,         value: 2,  size: 1,  kind: unsigned, compute: int32,      dlpack: 1}
-- {name: uint16,        value: 3,  size: 2,  kind: unsigned, compute: int32,      dlpack: 1}
-- {name: uint32,        value: 4,  size: 4,  kind: unsigned, compute: int64,      dlpack: 1}
-- {name: uint64,        value: 5,  size: 8,  kind: unsigned, compute: uint64,     dlpack: 1}
-- {name: int8,          value: 6,  size: 1,  kind: signed,   compute: int32,      dlpack: 0}
-- {name: int16,         value: 7,  size: 2,  kind: signed,   compute: int32,      dlpack: 0}
-- {name: int32,         value: 8,  size: 4,  kind: signed,   compute: int32,      dlpack: 0}
-- {name: int64,         value: 9,  size: 8,  kind: signed,   compute: int64,      dlpack: 0}
-- {name: float8_e4m3fn, value: 10, size: 1,  kind: float,    compute: float32,    dlpack: 10, largest: 0x7e}
-- {name: float8_e5m2,   value: 11, size: 1,  kind: float,    compute: float32,    dlpack: 12, largest: 0x7c}
-- {name: float16,       value: 12, size: 2,  kind: float,    compute: float32,    dlpack: 2,  largest: 0x7c00, alias: half}
-- {name: bfloat16,      value: 13, size: 2,  kind: float,    compute: float32,    dlpack: 4,  largest: 0x7f80}
-- {name: float32,       value: 14, size: 4,  kind: float,    compute: float32,    dlpack: 2,  largest: 0x7f800000, alias: float}
-- {name: float64,       value: 15, size: 8,  kind: float,    compute: float64,    dlpack: 2,  largest: 0x7ff0000000000000, alias: double}
-- {name: complex64,     value: 16, size: 8,  kind: complex,  compute: complex128, dlpack: 5}
-- {name: complex128,    value: 17, size: 16, kind: complex,  compute: complex128, dlpack: 5}
+# Opweave's own dtypes, one row each. docs/dtypes.md describes the keys, which a registry's rows
+# share; only these have `alias`, or are integers. A `value` is public and never changes.
+- {name: bool,   value: 1, kind: bool,     size: 1, dlpack: 6}
+- {name: uint8,  value: 2, kind: unsigned, size: 1, dlpack: 1}
+- {name: uint16, value: 3, kind: unsigned, size: 2, dlpack: 1}
+- {name: uint32, value: 4, kind: unsigned, size: 4, dlpack: 1}
+- {name: uint64, value: 5, kind: unsigned, size: 8, dlpack: 1}
+- {name: int8,   value: 6, kind: signed,   size: 1, dlpack: 0}
+- {name: int16,  value: 7, kind: signed,   size: 2, dlpack: 0}
+- {name: int32,  value: 8, kind: signed,   size: 4, dlpack: 0}
+- {name: int64,  value: 9, kind: signed,   size: 8, dlpack: 0}
+
+- {name: float8_e4m3fn, value: 10, sign: 1, exponent: 4,  mantissa: 3,  bias: 7,    nan: all_ones, infinity: false, dlpack: 10, saturates: true}
+- {name: float8_e5m2,   value: 11, sign: 1, exponent: 5,  mantissa: 2,  bias: 15,   nan: ieee,     infinity: true,  dlpack: 12}
+- {name: float16,       value: 12, sign: 1, exponent: 5,  mantissa: 10, bias: 15,   nan: ieee,     infinity: true,  dlpack: 2, alias: half}
+- {name: bfloat16,      value: 13, sign: 1, exponent: 8,  mantissa: 7,  bias: 127,  nan: ieee,     infinity: true,  dlpack: 4}
+- {name: float32,       value: 14, sign: 1, exponent: 8,  mantissa: 23, bias: 127,  nan: ieee,     infinity: true,  dlpack: 2, alias: float}
+- {name: float64,       value: 15, sign: 1, exponent: 11, mantissa: 52, bias: 1023, nan: ieee,     infinity: true,  dlpack: 2, alias: double}
+
+- {name: complex64,  value: 16, parts: float32, dlpack: 5}
+- {name: complex128, value: 17, parts: float64, dlpack: 5}
+
+- {name: float8_e4m3fnuz, value: 18, sign: 1, exponent: 4, mantissa: 3, bias: 8,   nan: negative_zero, infinity: false, dlpack: 11, opt_in: true}
+- {name: float8_e5m2fnuz, value: 19, sign: 1, exponent: 5, mantissa: 2, bias: 16,  nan: negative_zero, infinity: false, dlpack: 13, opt_in: true}
+- {name: float8_e8m0fnu,  value: 20, sign: 0, exponent: 8, mantissa: 0, bias: 127, nan: all_ones,      infinity: false, dlpack: 14, opt_in: true}
+- {name: complex32,       value: 21, parts: float16, dlpack: 5, opt_in: true}

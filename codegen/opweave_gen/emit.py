@@ -5,11 +5,23 @@ from pathlib import Path
 
 import jinja2
 
-from . import c_forms, c_identifiers, c_text, checks, defaults, functions, plan, prose, python_forms
+from . import (
+    c_forms,
+    c_identifiers,
+    c_text,
+    checks,
+    cpp_forms,
+    defaults,
+    functions,
+    plan,
+    prose,
+    python_forms,
+    recipe_c,
+)
 from .direct_loops import direct_loops
-from .dtypes import DTYPES
 from .entry_points import EntryPoints
 from .model import BACKENDS, Registry
+from .packed_names import pack
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -24,6 +36,10 @@ def render(registry: Registry, build: plan.Build) -> dict[str, str]:
 
 def render_stubs(registry: Registry) -> str:
     return _environment(registry, plan.Build()).get_template("operators.pyi.j2").render()
+
+
+def render_kit_calls(registry: Registry) -> str:
+    return _environment(registry, plan.Build()).get_template("kit_calls.c.j2").render()
 
 
 def render_starter(name: str, context: Mapping[str, object]) -> str:
@@ -57,12 +73,14 @@ def _environment(registry: Registry, build: plan.Build) -> jinja2.Environment:
         registry=registry,
         build=build,
         BACKENDS=BACKENDS,
-        DTYPES=DTYPES,
         EntryPoints=EntryPoints,
         c_forms=c_forms,
         checks=checks,
+        cpp_forms=cpp_forms,
         python_forms=python_forms,
+        recipe_c=recipe_c,
         is_in_place=functions.is_in_place,
+        pack=pack,
         comment=c_text.comment,
         member=c_identifiers.member,
         default_initialiser=defaults.initialiser,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from yaml import Node
@@ -10,7 +10,7 @@ from yaml import Node
 from . import function_lines
 from .diagnostics import Report
 from .document import Document, Field, Fields
-from .dtypes import KINDS
+from .dtypes import BY_NAME, KINDS
 from .functions import ENGINE, Pointwise
 from .model import BACKENDS, BUILT_IN_PROMOTIONS, PROMOTIONS, SPECIALISATIONS, Family, Kernel
 from .schema import Schema
@@ -29,7 +29,7 @@ _FAMILY_KEYS = (
     *_SHARED_KEYS,
     *function_lines.SHARED_KEYS,
 )
-_PART_KEYS = ("specialised_on", "sources", "uses")
+_PART_KEYS = ("specialised_on", "sources", "uses", "as_dtype")
 _KERNEL_KEYS = ("signature", "promotes", *_SHARED_KEYS)
 _BUILT_IN_KERNEL_KEYS = (*_KERNEL_KEYS, "takes_numbers")
 
@@ -65,16 +65,16 @@ def read_catalogue(roots: Sequence[Path], report: Report, is_outside: bool = Fal
         if document.root is None:
             continue
         fields = document.fields(document.root, "kernels.yaml", _FAMILY_KEYS)
-        if is_outside and "functions" in fields:
-            message = "only a built-in family has 'functions'; write a kernel with ow_rows_of"
-            document.error(fields.pop("functions").key, message)
-        family = catalogue.families[name] = _family(document, fields, name, root, names)
+        family = _family(document, fields, name, root, names)
+        if "functions" in fields and not is_outside:  # the kit has an engine of its own
+            family = replace(family, uses=(*family.uses, ENGINE))
+        catalogue.families[name] = family
         if "kernels" in fields:
             shared = {key: fields[key] for key in _SHARED_KEYS if key in fields}
             for entry in document.fields(fields["kernels"].value, "'kernels'").values():
                 _add_kernel(catalogue, document, family, shared, entry)
         if "functions" in fields:
-            for key, pointwise in function_lines.read_functions(document, fields):
+            for key, pointwise in function_lines.read_functions(document, fields, is_outside):
                 _add_function(catalogue, document, family, key, pointwise)
     return catalogue
 
@@ -101,10 +101,10 @@ def _family(
         lists = document.fields(fields["sources"].value, "'sources'", ("shared", *BACKENDS))
         sources = {role: document.words(lists, role, "source file") for role in lists}
     uses = document.words(fields, "uses", "family", names)
-    if "functions" in fields:
-        uses += (ENGINE,)
     include_folder = folder.relative_to(root.parent).as_posix()
-    return Family(name, folder, include_folder, specialised_on or "nothing", sources, uses)
+    as_dtype = BY_NAME.get(document.optional_word(fields, "as_dtype", "dtype", BY_NAME) or "")
+    specialised_on = specialised_on or "nothing"
+    return Family(name, folder, include_folder, specialised_on, sources, uses, as_dtype)
 
 
 def _add_kernel(
@@ -154,9 +154,10 @@ def _add_kernel(
         backends,
         promotes,
         promotion or PROMOTIONS[0],
-        mapped=None,
+        shape_only=traits["shape_only"],
+        pointwise=traits["pointwise"],
+        crosses_devices=traits["crosses_devices"],
         takes_numbers=takes_numbers,
-        **traits,
     )
     _enter(catalogue, document, entry.key, kernel)
 

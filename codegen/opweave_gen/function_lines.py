@@ -15,6 +15,7 @@ _FLAGS = (
     "check",
     "direct",
     "direct_complex",
+    "seldom_broadcasts",
     "by_parts",
     "by_value",
     "exact",
@@ -33,6 +34,7 @@ _KEYS = (
     "check",
     "direct",
     "direct_complex",
+    "seldom_broadcasts",
     "by_parts",
     "by_value",
     "exact",
@@ -43,19 +45,23 @@ _KEYS = (
     "takes_numbers",
     *SHARED_KEYS,
 )
+_OUTSIDE_KEYS = ("operands", "mask", "parameters", *SHARED_KEYS)
 _CHOICE_KEYS = ("choice", "among")
 
 
-def read_functions(document: Document, family: Fields) -> Iterator[tuple[Node, Pointwise | None]]:
+def read_functions(
+    document: Document, family: Fields, is_outside: bool
+) -> Iterator[tuple[Node, Pointwise | None]]:
     """Each line's key, and what it describes if it is sound. A line may refer to earlier ones."""
     shared = {key: family[key] for key in SHARED_KEYS if key in family}
+    keys = _OUTSIDE_KEYS if is_outside else _KEYS
     known: dict[str, Function] = {}
     for header, lines in document.fields(family["functions"].value, "'functions'").items():
         for name, line in document.fields(lines.value, f"'{header}'").items():
-            if "choice" in document.fields(line.value, "a function"):
+            if not is_outside and "choice" in document.fields(line.value, "a function"):
                 yield line.key, _choice(document, line, known)
                 continue
-            fields = shared | document.fields(line.value, "a function", _KEYS)
+            fields = shared | document.fields(line.value, "a function", keys)
             function = known[name] = _function(document, fields, name, header, known)
             problems = list(_problems(function))
             for problem in problems:
@@ -114,6 +120,8 @@ def _problems(function: Function) -> Iterator[str]:
         yield "is a power, so it takes a base, an exponent and nothing else"
     if function.scalars == "bound" and (len(inputs) != 3 or function.mask):
         yield "has bounds, so it takes a value, a lower bound and an upper bound"
+    if function.scalars == "substitute" and (len(function.arrays), len(inputs)) != (1, 4):
+        yield "substitutes, so it takes a value, and parameters for NaN, inf and -inf"
     if (other := function.for_bool) and (other.inputs != inputs or "bool" not in other.kinds):
         yield f"needs a 'for_bool' that serves bool and takes the same inputs, not '{other.name}'"
 

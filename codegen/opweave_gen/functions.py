@@ -4,13 +4,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from .diagnostics import unknown
-from .dtypes import BY_NAME, KINDS, Dtype, of_kinds
+from .dtypes import BUILT_IN, BY_NAME, KINDS, Dtype
 from .schema import Argument, Schema
 from .schema_parser import Problem
 
 ENGINE = "lib/pointwise"  # the part of the library that has it
 RESULTS = ("same", "float", "bool", "real")
-SCALAR_RULES = ("fit", "wrap", "round", "compare", "bound", "truth", "fill", "exponent")
+SCALAR_RULES = (
+    "fit",
+    "wrap",
+    "round",
+    "compare",
+    "bound",
+    "truth",
+    "fill",
+    "exponent",
+    "substitute",
+)
 MAX_ARRAYS = 3  # these two are the engine's OWK_MAP_*
 MAX_INPUTS = 8
 
@@ -33,6 +43,7 @@ class Function:
     rough: bool  # for a 16-bit result, CUDA calls <name>_roughly
     direct: bool  # the CPU has loops on its narrower dtypes, and on operands that are one value
     direct_complex: bool  # so it has on complex ones
+    seldom_broadcasts: bool  # so it has no loops on operands that are one value
     by_parts: bool  # with every parameter 1, it maps real and imaginary parts alike and apart
     by_value: bool  # on complex arrays with one value, the CPU calls <name>_by_value
     exact: bool  # any float dtype holds the result for its own elements
@@ -52,7 +63,7 @@ class Function:
 
     @property
     def dtypes(self) -> tuple[Dtype, ...]:
-        return of_kinds(*self.kinds)
+        return BUILT_IN.of_kinds(self.kinds)
 
     @property
     def group(self) -> str:
@@ -132,12 +143,12 @@ class Pointwise:
         if name == function.mask:
             return ["Tensor"]
         is_operand = name in function.operands
-        types = ["Tensor", "Scalar"] if is_operand else ["Scalar", "float", "int"]
+        types = ["Tensor", "Scalar"] if is_operand else ["Scalar", "float", "int", "bool"]
         if name == function.operands[0]:
             return [*types, "Tensor(a!)"]
         if function.scalars == "bound":
             return [*types, "Tensor?", "Scalar?"] if is_operand else [*types, "Scalar?"]
-        return types
+        return [*types, "float?"] if function.scalars == "substitute" else types
 
 
 def is_in_place(schema: Schema) -> bool:

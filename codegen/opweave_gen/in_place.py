@@ -37,7 +37,7 @@ def read_name(document: Document, fields: Fields, schema: Schema) -> str | None:
         return None
     # A name belongs to the signature beside it, and not to one that merges that entry.
     beside = document.fields(owner, "an entry").get("func", fields["func"])
-    return str(node.value) if beside.value is fields["func"].value else usual
+    return schema.namespace + str(node.value) if beside.value is fields["func"].value else usual
 
 
 def derive_schema(schema: Schema, name: str, target: str) -> Schema:
@@ -68,6 +68,8 @@ def derive_dtypes(listed: _ByBackend, mapped: Pointwise) -> _ByBackend:
 
 def derive(operator: Operator, name: str, given_cname: str | None) -> Operator:
     kernel = operator.kernel
+    if operator.draft:
+        raise UnderivableError(f"it is a composite; write an entry for '{name}'")
     if kernel.mapped is None:
         raise UnderivableError(
             f"kernel '{kernel.path}' is no pointwise function; "

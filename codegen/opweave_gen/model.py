@@ -1,12 +1,17 @@
 """The checked registry: what the emitters work from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .dtypes import BY_NAME, Dtype, of_kinds
+from .dtypes import BUILT_IN, BY_NAME, Dtype, DtypeTable
 from .functions import Function, Pointwise
+from .recipe import Recipe
 from .schema import Argument, Schema
+
+if TYPE_CHECKING:
+    from .composites import Draft
 
 BACKENDS = ("cpu", "cuda")
 SPECIALISATIONS = ("nothing", "size", "key", "compute")
@@ -39,6 +44,7 @@ class Family:
     specialised_on: str
     sources: Mapping[str, tuple[str, ...]]  # under "shared" and each backend
     uses: tuple[str, ...]
+    as_dtype: Dtype | None = None  # of a part: what it uses serves this, and not its users' dtypes
 
     def variant(self, dtype: Dtype) -> Variant | None:
         if self.specialised_on == "nothing":
@@ -62,6 +68,7 @@ class Kernel:
     crosses_devices: bool
     mapped: Pointwise | None = None  # a pointwise function has no signature but its operators'
     takes_numbers: bool = False  # in place of its first two arguments, if it only reads them
+    table: DtypeTable = BUILT_IN  # of the registry whose operator it runs
 
     @property
     def name(self) -> str:
@@ -73,7 +80,7 @@ class Kernel:
 
     @property
     def dtypes(self) -> tuple[Dtype, ...]:
-        return of_kinds(*self.kinds)
+        return self.table.of_kinds(self.kinds)
 
     def symbol(self, dtype: Dtype, target: str) -> str:
         """Its function for a dtype, on an instruction set or "cuda". Matches OWK_KERNEL."""
@@ -93,7 +100,10 @@ class Operator:
     dtypes: Mapping[str, tuple[Dtype, ...]]  # under each backend
     left_out: Mapping[str, tuple[Dtype, ...]] = field(default_factory=dict)  # by a slim build
     prefix: str = OWN_PREFIX
-    derived_from: str | None = None  # the entry whose in-place form it is
+    derived_from: str | None = None  # the entry whose in-place or _foreach_ form it is
+    each: "Operator | None" = None  # what a _foreach_ form applies to each item
+    recipe: Recipe | None = None  # of a composite
+    draft: "Draft | None" = None  # of the same, until the registry is linked
 
     @property
     def name(self) -> str:
@@ -102,6 +112,11 @@ class Operator:
     @property
     def stem(self) -> str:
         return self.cname.removeprefix(f"{self.prefix}_")
+
+    @property
+    def callees(self) -> list["Operator"]:
+        """The operators that it is made of, in place of a kernel's sources."""
+        return [self.each] if self.each else self.recipe.callees if self.recipe else []
 
     @property
     def has_out(self) -> bool:
@@ -115,6 +130,17 @@ class Operator:
             dtype: served.symbol(dtype, target) for dtype in offered if dtype.kind in served.kinds
         }
 
+    def kernel_rows(
+        self, targets: Sequence[str], function: Function | None = None
+    ) -> dict[tuple[tuple[str, str], ...], list[Dtype]]:
+        """The dtypes that have the same kernel functions, under each target and its function."""
+        cells = {target: self.cells(target, function) for target in targets}
+        rows: dict[tuple[tuple[str, str], ...], list[Dtype]] = {}
+        for dtype in dict.fromkeys(dtype for each in cells.values() for dtype in each):
+            row = tuple((target, each[dtype]) for target, each in cells.items() if dtype in each)
+            rows.setdefault(row, []).append(dtype)
+        return rows
+
 
 @dataclass(frozen=True)
 class Registry:
@@ -124,6 +150,13 @@ class Registry:
     files: tuple[Path, ...]  # all that was read
     left_out: tuple[Operator, ...] = ()  # by a slim build
     prefix: str = OWN_PREFIX
+    dtypes: DtypeTable = BUILT_IN
+
+    @property
+    def shown_dtypes(self) -> list[Dtype]:
+        """The columns of a support table: an opt-in dtype has one only once it is in use."""
+        listed = {dtype for op in self.operators for each in op.dtypes.values() for dtype in each}
+        return [dtype for dtype in self.dtypes if dtype in listed or not dtype.opt_in]
 
     @property
     def is_outside(self) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import composites
+from .dtypes import Dtype
 from .functions import Function
-from .model import BACKENDS, Family, Kernel, Registry, Variant, backend_of
+from .model import BACKENDS, Family, Kernel, Operator, Registry, Variant, backend_of
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,13 @@ def outputs(registry: Registry, build: Build) -> Iterator[Output]:
     else:
         yield Output("public_header", "opweave_dtypes.h", "opweave_dtypes.h")
         yield Output("public_header", "opweave_ops.h", "opweave_ops.h")
+        yield Output("public_header", "opweave_ops.hpp", "opweave_ops.hpp")
         yield Output("header", "dtype_table.h", "dtype_table.h")
     yield Output("shared", "registry.c", "registry.c")
     yield Output("doc", "operators.md", "operators.md")
     for operator in registry.operators:
-        yield Output("shared", f"op_{operator.stem}.c", "operator.c", {"op": operator})
+        template = _template(operator, registry)
+        yield Output("shared", f"op_{operator.stem}.c", template, {"op": operator})
     for family in _families(registry):
         if kernels := _kernels(registry, family):
             context = {"family": family, "kernels": kernels}
@@ -54,7 +58,7 @@ def outputs(registry: Registry, build: Build) -> Iterator[Output]:
             yield from _instances(registry, family, backend)
             yield from _function_instances(registry, family, backend)
     if build.references:
-        yield from _checks(registry)
+        yield from _checks(registry, build)
 
 
 def sources(registry: Registry, build: Build) -> Iterator[tuple[str, Path]]:
@@ -70,18 +74,45 @@ def sources(registry: Registry, build: Build) -> Iterator[tuple[str, Path]]:
             names = ["reference.c", "samples.c"] if _kernels(registry, family) else ["reference.c"]
             paths = {*(folder / name for name in names), *folder.glob("*.c")}
             yield from (("reference", path) for path in sorted(paths))
+        checked = checked_operators(registry, build)
+        yield from (("reference", _reference(op, build.references)) for op in checked if op.recipe)
+
+
+def checked_operators(registry: Registry, build: Build) -> list[Operator]:
+    """A composite has a test only if it has a reference."""
+    folder = build.references
+    operators = registry.operators
+    return [op for op in operators if folder and (not op.recipe or _reference(op, folder).exists())]
+
+
+def _reference(composite: Operator, references: Path) -> Path:
+    return references / composites.FAMILY.name / f"{composite.stem}.c"
+
+
+def _template(operator: Operator, registry: Registry) -> str:
+    if operator.each:
+        return "foreach.c"
+    return "composite.c" if operator.recipe and not registry.is_outside else "operator.c"
+
+
+def _with_kernels(registry: Registry) -> list[Operator]:
+    return [operator for operator in registry.operators if not operator.callees]
 
 
 def _checked_families(registry: Registry) -> list[Family]:
-    names = {operator.kernel.family.name for operator in registry.operators}
+    names = {operator.kernel.family.name for operator in _with_kernels(registry)}
     return [registry.families[name] for name in sorted(names)]
 
 
-def _checks(registry: Registry) -> Iterator[Output]:
-    yield Output("check", "all_checks.c", "all_checks.c")
+def _checks(registry: Registry, build: Build) -> Iterator[Output]:
+    checked = checked_operators(registry, build)
+    yield Output("check", "all_checks.c", "all_checks.c", {"checked": checked})
     if not registry.is_outside:
-        yield Output("criterion", "criterion_tests.c", "criterion_tests.c")
-    for operator in registry.operators:
+        yield Output("criterion", "criterion_tests.c", "criterion_tests.c", {"checked": checked})
+    if kernels := [operator.kernel for operator in checked if operator.recipe]:
+        context = {"family": composites.FAMILY, "kernels": kernels, "functions": []}
+        yield Output("check_header", "composite_reference.h", "reference.h", context)
+    for operator in checked:
         yield Output("check", f"check_{operator.stem}.c", "check.c", {"op": operator})
     for family in _checked_families(registry):
         kernels, functions = _kernels(registry, family), _functions(registry, family)
@@ -90,7 +121,8 @@ def _checks(registry: Registry) -> Iterator[Output]:
 
 
 def _families(registry: Registry) -> list[Family]:
-    needed = {name for op in registry.operators for name in _needs(registry, op.kernel.family)}
+    operators = _with_kernels(registry)
+    needed = {name for op in operators for name in _needs(registry, op.kernel.family)}
     return [registry.families[name] for name in sorted(needed)]
 
 
@@ -143,7 +175,7 @@ def _instances(registry: Registry, family: Family, backend: str) -> Iterator[Out
     for variant in sorted(_variants(registry, family, backend)):
         for source in map(Path, family.sources.get(backend, ())):
             stem = "_".join([family.folder.name, *source.with_suffix("").parts, variant.name])
-            if backend == "cuda" and source.suffix == ".c":
+            if backend == "cuda" and source.suffix != ".cu":
                 stem += "_cuda"  # the CPU may compile the same file
             context = {"variant": variant, "source": f"{family.include_folder}/{source}"}
             yield Output(backend, stem + source.suffix, "instance.c", context)
@@ -153,8 +185,24 @@ def _variants(registry: Registry, family: Family, backend: str) -> set[Variant]:
     """Those for the dtypes of its own operators, and of the families that use it."""
     variants = (
         family.variant(dtype)
-        for operator in registry.operators
-        if family.name in _needs(registry, operator.kernel.family)
-        for dtype in operator.dtypes[backend]
+        for operator in _with_kernels(registry)
+        for dtype in _dtypes_reaching(
+            registry, family, operator.kernel.family, operator.dtypes[backend]
+        )
     )
     return set(filter(None, variants))
+
+
+def _dtypes_reaching(
+    registry: Registry, family: Family, user: Family, dtypes: tuple[Dtype, ...]
+) -> list[Dtype]:
+    """Those that `family` must serve, where `user` serves `dtypes`."""
+    reached: set[tuple[str, Dtype | None]] = set()
+    waiting: list[tuple[str, Dtype | None]] = [(user.name, None)]
+    while waiting:
+        if (step := waiting.pop()) not in reached:
+            reached.add(step)
+            part = registry.families[step[0]]
+            waiting += ((name, part.as_dtype or step[1]) for name in part.uses)
+    fixed = (dtype for name, dtype in reached if name == family.name)
+    return [each for dtype in fixed for each in ([dtype] if dtype and dtypes else dtypes)]

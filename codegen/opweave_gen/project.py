@@ -6,7 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+from . import clashes
+from .c_identifiers import identifier
 from .c_names import default_cname, is_outside_prefix
 from .model import OWN_PREFIX
 from .registry import read_registry
@@ -15,9 +18,16 @@ from .schema_parser import Problem, SchemaError, parse_schema
 
 RULES = Path(__file__).with_name("rules.meson")
 
+_Starter = tuple[str, str, str]  # a file's path, its template, and its role among the sources
+
 
 class ProjectError(Exception):
     """What was asked would overwrite something, or cannot be done in this folder."""
+
+
+class Added(NamedTuple):
+    files: list[str]  # a line for each
+    warnings: list[str]
 
 
 def write_rules(folder: Path) -> None:
@@ -32,8 +42,8 @@ def write_rules(folder: Path) -> None:
         emit.write({path.name: rules.decode()}, folder)
 
 
-def add_operator(folder: Path, signature: str, prefix: str | None) -> list[str]:
-    """Gives a line for each file. After any failure the folder is as it was."""
+def add_operator(folder: Path, signature: str, prefix: str | None, is_pointwise: bool) -> Added:
+    """After any failure the folder is as it was."""
     from . import emit
 
     schema, registry = _parse(signature), folder / "ops.yaml"
@@ -54,10 +64,17 @@ def add_operator(folder: Path, signature: str, prefix: str | None) -> list[str]:
         "sources": sources,
         "func": _as_yaml(str(schema)),
         "signature": _as_yaml(_kernel_signature(schema)),
+        "is_pointwise": is_pointwise,
     }
+    starters = [*_project_starters(folder)] if is_new else []
+    if is_pointwise:
+        context |= _function_inputs(schema, prefix)
+        starters += _function_starters(family)
+    else:
+        starters += _kernel_starters(family, sources)
     files = {
         folder / path: emit.render_starter(template, context | {"path": path, "role": role})
-        for path, template, role in _starters(folder, family, sources, is_new)
+        for path, template, role in starters
     }
     for path in files:
         if path.exists() or path.is_symlink():
@@ -68,9 +85,12 @@ def add_operator(folder: Path, signature: str, prefix: str | None) -> list[str]:
             _create(path, text, undo)
         entry = emit.render_starter("entry.yaml", context)
         (_create if is_new else _append)(registry, entry, undo)
-        read_registry(registry, prefix)
+        checked = read_registry(registry, prefix)
         undo.pop_all()
-    return [f"{'wrote' if is_new else 'added to'} {registry}", *(f"wrote {path}" for path in files)]
+    first = f"{'wrote' if is_new else 'added to'} {registry}"
+    added = replace(checked, operators=tuple(o for o in checked.operators if o.name == schema.name))
+    warnings = list(clashes.warnings(registry, added)) if checked.is_outside else []
+    return Added([first, *(f"wrote {path}" for path in files)], warnings)
 
 
 def _parse(signature: str) -> Schema:
@@ -111,14 +131,31 @@ def _as_yaml(text: str) -> str:
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
-def _starters(
-    folder: Path, family: str, sources: Mapping[str, str], is_new: bool
-) -> Iterator[tuple[str, str, str]]:
-    """Each file's path, its template, and its role among a family's sources."""
-    if is_new:
-        yield "meson.build", "meson.build", ""
-    if is_new and not (folder / ".gitignore").exists():
+def _function_inputs(schema: Schema, prefix: str) -> dict[str, object]:
+    """Its tensors are the operands, and the rest parameters."""
+    if prefix == OWN_PREFIX:
+        raise ProjectError("for a built-in pointwise function, see docs/internals/kernels.md")
+    operands = [each.name for each in schema.arguments if each.type.meaning == "Tensor"]
+    parameters = [each.name for each in schema.arguments if each.name not in operands]
+    if not operands:
+        raise ProjectError(f"'{schema.name}' has no Tensor to map a function over")
+    c_inputs = [identifier(name) for name in operands + parameters]
+    return {"operands": operands, "parameters": parameters, "c_inputs": c_inputs}
+
+
+def _project_starters(folder: Path) -> Iterator[_Starter]:
+    yield "meson.build", "meson.build", ""
+    if not (folder / ".gitignore").exists():
         yield ".gitignore", "gitignore", ""
+
+
+def _function_starters(family: str) -> Iterator[_Starter]:
+    yield f"{family}/kernels.yaml", "functions.yaml", ""
+    yield f"{family}/function.h", "function.h", ""
+    yield f"tests/reference/{Path(family).name}/reference.c", "function_reference.c", ""
+
+
+def _kernel_starters(family: str, sources: Mapping[str, str]) -> Iterator[_Starter]:
     yield f"{family}/kernels.yaml", "kernels.yaml", ""
     for role, file in sources.items():
         yield f"{family}/{file}", "step.c", role

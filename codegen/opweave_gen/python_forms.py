@@ -18,6 +18,7 @@ _ARGUMENTS = {
     "str": "_b.str",
     "ScalarType": "DtypeLike",
     "Device": "DeviceLike",
+    "Generator": "Generator",
 }
 _RESULTS = {
     "Tensor": "Tensor",
@@ -49,8 +50,8 @@ def functions(registry: Registry) -> dict[str, list[Operator]]:
     """The overloads of each function, in the order in which a call tries them."""
     groups = defaultdict(list)
     for operator in sorted(registry.operators, key=lambda operator: operator.name):
-        if not _is_reserved(operator.schema.base_name):
-            groups[operator.schema.base_name].append(operator)
+        if not _is_reserved(operator.schema.function_name):
+            groups[operator.schema.function_name].append(operator)
     return groups
 
 

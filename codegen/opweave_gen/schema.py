@@ -101,6 +101,15 @@ class Schema:
         return f"{self.base_name}.{self.overload}" if self.overload else self.base_name
 
     @property
+    def namespace(self) -> str:
+        """As `mylib::`, with which the names start; or nothing."""
+        return "".join(self.base_name.rpartition("::")[:2])
+
+    @property
+    def function_name(self) -> str:
+        return self.base_name.removeprefix(self.namespace)
+
+    @property
     def is_in_place(self) -> bool:
         return self.base_name.endswith("_") and not self.base_name.endswith("__")
 

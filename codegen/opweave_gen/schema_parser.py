@@ -1,6 +1,6 @@
 """A recursive-descent parser for ATen's schema grammar.
 
-schema   = name ["." name] "(" [argument {"," argument}] ")" "->" results
+schema   = [name "::"] name ["." name] "(" [argument {"," argument}] ")" "->" results
 argument = "*" | type name ["=" literal]
 results  = result | "(" [result {"," result}] ")"
 result   = type [name]
@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"""(?P<name>[A-Za-z_][A-Za-z0-9_]*)
       | (?P<number>-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<string>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')
-      | (?P<mark>->|\S)""",
+      | (?P<mark>->|::|\S)""",
     re.VERBOSE,
 )
 _KEYWORDS: dict[str, Literal] = {"None": None, "True": True, "False": False}
@@ -76,7 +76,7 @@ class _Parser:
         self._position = 0
 
     def schema(self) -> Schema:
-        name = self._take("name", "the operator's name")
+        name = self._name()
         overload = self._take("name", "an overload name") if self._accept(".") else ""
         self._expect("(")
         arguments = tuple(self._arguments())
@@ -89,6 +89,16 @@ class _Parser:
         self._check_names(arguments, "argument")
         self._check_names(results, "result")
         return Schema(name, overload, arguments, results)
+
+    def _name(self) -> str:
+        """With its namespace. A name that has none is in ATen's."""
+        offset = self._next.offset
+        name = self._take("name", "the operator's name")
+        if not self._accept("::"):
+            return name
+        if name == "opweave":
+            self.problems.append(Problem(offset, "the namespace 'opweave' is Opweave's own"))
+        return f"{name}::" * (name != "aten") + self._take("name", "the operator's name")
 
     def _arguments(self) -> Iterator[Argument]:
         keyword_only = False

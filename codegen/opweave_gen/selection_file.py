@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from . import aten_names
 from .diagnostics import Place, Report, unknown
 from .document import MAX_BYTES
-from .dtypes import BY_NAME, GROUPS, Dtype
+from .dtypes import Dtype, DtypeTable
 from .model import BACKENDS, Operator, Registry
 
 FORMAT, VERSION = "opweave-selection", "1"
-DTYPE_WORDS = {name: (dtype,) for name, dtype in BY_NAME.items()} | GROUPS
 
 
 class Cell(NamedTuple):
@@ -43,7 +43,7 @@ def read_cells(path: Path, registry: Registry) -> set[Cell]:
 
     operators = {op.name: op for op in registry.operators}
     rows = (words for words in lines if words[0].text != FORMAT)
-    cells = {cell for words in rows for cell in _cells(words, operators, report)}
+    cells = {cell for words in rows for cell in _cells(words, operators, registry.dtypes, report)}
     report.raise_errors()
     return cells
 
@@ -67,13 +67,16 @@ def _lines(path: Path, report: Report) -> Iterator[list[_Word]]:
             yield words
 
 
-def _cells(words: list[_Word], operators: Mapping[str, Operator], report: Report) -> list[Cell]:
+def _cells(
+    words: list[_Word], operators: Mapping[str, Operator], table: DtypeTable, report: Report
+) -> list[Cell]:
     if len(words) != 3:
         place = words[3 if len(words) > 3 else 0].place
         report.error(place, "a line is an operator, a dtype and a backend, as `sort int8 cpu`")
         return []
+    words = [words[0]._replace(text=aten_names.resolve(words[0].text, operators)), *words[1:]]
     columns = zip(
-        words, ("operator", "dtype", "backend"), (operators, DTYPE_WORDS, BACKENDS), strict=True
+        words, ("operator", "dtype", "backend"), (operators, table.words, BACKENDS), strict=True
     )
     strays = [(word, what, known) for word, what, known in columns if word.text not in known]
     for word, what, known in strays:
@@ -81,7 +84,7 @@ def _cells(words: list[_Word], operators: Mapping[str, Operator], report: Report
     if strays:
         return []
     name, dtype, backend = (word.text for word in words)
-    offered = [d for d in DTYPE_WORDS[dtype] if d in operators[name].dtypes[backend]]
+    offered = [d for d in table.words[dtype] if d in operators[name].dtypes[backend]]
     if not offered:
         report.error(words[1].place, f"the registry does not list {dtype} for {name} on {backend}")
     return [Cell(name, each, backend) for each in offered]

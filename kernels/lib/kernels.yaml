@@ -15,6 +15,12 @@ planes:
   sources:
     cpu: [copy/cpu/planes.c]
 
+staging:
+  uses: [lib/copy]
+  sources:
+    cpu: [staging/staging.c]
+    cuda: [staging/staging.c]
+
 views:
   sources:
     shared: [views/part.c, views/reshape.c]
@@ -28,6 +34,13 @@ arrays:
   sources:
     cpu: [slices/arrays.c]
     cuda: [slices/arrays.c]
+
+separable:
+  uses: [lib/copy]
+  sources:
+    shared: [separable/plan.c, separable/staging.c, separable/cpu/walk.c]
+    cpu: [separable/run.c, separable/cpu/sum.c]
+    cuda: [separable/run.c, separable/cuda/sum.cu]
 
 keys:
   specialised_on: key
@@ -64,6 +77,11 @@ interpolation:
     cpu: [interpolation/cpu/interpolate.c]
     cuda: [interpolation/cuda/interpolate.cu]
 
+random:
+  sources:
+    cpu: [random/cpu/draw.c]
+    cuda: [random/cuda/draw.cu]
+
 bitonic:
   sources:
     cpu: [bitonic/cpu/bitonic.c]
@@ -89,6 +107,10 @@ sorting:
       - sorting/cpu/minima.c
       - sorting/cpu/mode.c
     cuda: [sorting/cuda/sort.cu, sorting/cuda/topk.cu]
+
+sorting_int64:
+  as_dtype: int64
+  uses: [lib/sorting]
 
 pointwise:
   uses: [lib/copy]
@@ -132,10 +154,27 @@ gemm:
   uses: [lib/planes, lib/cublas]
   sources:
     shared: [gemm/product.c, gemm/blas_form.c]
-    cpu: [gemm/cpu/gemm.c, gemm/cpu/packed.c, gemm/cpu/thin.c, gemm/cpu/slabs.c, vendor/cblas.c]
+    cpu:
+      - gemm/cpu/gemm.c
+      - gemm/cpu/packed.c
+      - gemm/cpu/thin.c
+      - gemm/cpu/dots.c
+      - gemm/cpu/slabs.c
+      - vendor/cblas.c
     cuda: [gemm/cuda/gemm.cu]
 
-# These two are compiled once, for all widths and compute types.
+patches:
+  uses: [lib/planes]
+  sources:
+    shared: [convolution/patches.c]
+    cpu: [convolution/cpu/blocks.c]
+
+cudnn:
+  uses: [lib/copy]
+  sources:
+    cuda: [vendor/cudnn.cu]
+
+# These are compiled once, for all widths and compute types.
 cub:
   sources:
     cuda: [vendor/cub_radix_sort.cu]
@@ -143,3 +182,7 @@ cub:
 cublas:
   sources:
     cuda: [vendor/cublas.cu]
+
+cufft:
+  sources:
+    cuda: [vendor/cufft.cu]

@@ -31,3 +31,4 @@ install_subdir(
 foreach folder, path : kernel_catalogue
   install_data(path, install_dir: generator_folder / 'opweave_gen' / folder)
 endforeach
+install_data(meson.project_source_root() / 'ops.yaml', install_dir: generator_folder / 'opweave_gen')

@@ -15,6 +15,8 @@ typedef struct array {
     bool is_owned;     /* the library allocates its storage, so that it can grow */
     bool is_read_only; /* even where the operator writes it */
     bool is_on_host;   /* whichever device is being checked */
+    /* A reference sets this for an argument that is updated, but is no result. */
+    const struct result *afterwards;
 
     /* The memory that holds that layout, once make_image has run. */
     unsigned char *image;

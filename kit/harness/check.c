@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kit/harness/generators.h"
+#include "kit/harness/inference.h"
 #include "kit/harness/misuse.h"
 #include "kit/harness/report.h"
 #include "kit/harness/strain.h"
@@ -23,6 +25,8 @@ static struct cell {
 } cell;
 
 ow_device checked_device(void) { return options.device; }
+
+ow_dtype checked_dtype(void) { return cell.dtype; }
 
 void set_checked_device(ow_device device) { options.device = device; }
 
@@ -58,6 +62,7 @@ static bool check_strain(trial *t) {
 }
 
 static bool check_listed(trial *t, const void *args) {
+    const int skips = skip_count();
     t->status = check->reference(args, t->expected);
     cell.successes += t->status == OW_OK;
     if (options.is_light || options.is_once) {
@@ -67,6 +72,11 @@ static bool check_listed(trial *t, const void *args) {
                !check_call(t, one_in(2) ? BY_NAME : BY_NAME_OUT)) {
         return false;
     }
+    cell.is_settled = skip_count() > skips;
+    if (cell.is_settled)
+        return true;
+    if (check->infers && t->status == OW_OK && !check_inference(t))
+        return false;
     if (!check_strain(t))
         return false;
     if (cell.misused == MISUSED_SAMPLES || !suits_misuse(t))
@@ -125,6 +135,7 @@ static void check_cell(const ow_operator *op, ow_dtype dtype, bool is_listed) {
 
     if (ow_operator_supports(op, dtype, options.device.type) != is_listed)
         fail("ow_operator_supports disagrees with the registry");
+    reset_generators(options.seed);
     watch_memory();
     check->samples(dtype);
     release_allocations();

@@ -23,6 +23,7 @@ typedef struct ow_operator_check_ {
     const char *entry;   /* that lists its dtypes in the registry */
     cell_lists cells[2]; /* by device type */
     bool is_pointwise;
+    bool infers; /* its shape rule is known to read no element */
 
     const sample_field *fields; /* in the schema's order */
     void (*samples)(ow_dtype dtype);

@@ -68,7 +68,13 @@ int run_command(int argc, char **argv, const operator_check *const *checks, case
     for (const operator_check *const *check = checks; *check; check++) {
         if (!is_chosen((*check)->name, argv + optind, argc - optind))
             continue;
+        const int skips = skip_count();
         const check_totals totals = run_check(*check, options);
+        if (skip_count() > skips && !totals.failures) {
+            printf("skip   %-24s %-8s it calls built-in operators, which this library lacks\n",
+                   (*check)->name, target_name());
+            continue;
+        }
         printf("%-6s %-24s %-8s %2d cells, %2d refused, %5" PRId64 " samples\n",
                totals.failures ? "FAILED" : "ok", (*check)->name, target_name(), totals.cells,
                totals.refusals, totals.samples);

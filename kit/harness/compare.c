@@ -44,27 +44,36 @@ static bool element_matches(const array *actual, const result *expected, int64_t
 }
 
 /* A stride matters only where there is a step to take. */
-static bool same_steps(const array *a, const array *b) {
+static bool same_steps(const array *a, ow_ints strides) {
     for (int d = 0; d < a->ndim; d++)
-        if (a->count > 0 && a->shape[d] > 1 && a->strides[d] != b->strides[d])
+        if (a->count > 0 && a->shape[d] > 1 && a->strides[d] != strides.data[d])
             return false;
+    return true;
+}
+
+bool compare_description(const char *name, const ow_tensor *actual, const result *expected,
+                         bool chose_strides) {
+    if (!actual)
+        return fail("%s is NULL", name);
+    const array *wanted = expected->tensor;
+    const ow_dtype dtype = ow_tensor_dtype(actual);
+    const ow_ints shape = ow_tensor_shape(actual), strides = ow_tensor_strides(actual);
+    if (dtype != wanted->dtype || !same_ints(shape, shape_of(wanted)))
+        return fail("%s is %s %s, not %s %s", name, ow_dtype_name(dtype), ints_text(shape).chars,
+                    ow_dtype_name(wanted->dtype), ints_text(shape_of(wanted)).chars);
+    if (ow_tensor_device(actual).type != device_of(wanted).type)
+        return fail("%s is on the wrong device", name);
+    if (chose_strides && expected->has_strides && !same_steps(wanted, strides))
+        return fail("%s has strides %s, not %s", name, ints_text(strides).chars,
+                    ints_text(strides_of(wanted)).chars);
     return true;
 }
 
 bool compare_tensor(const char *name, const ow_tensor *actual, const result *expected,
                     bool chose_strides) {
-    if (!actual)
-        return fail("%s is NULL", name);
+    if (!compare_description(name, actual, expected, chose_strides))
+        return false;
     const array *given = read_tensor(actual), *wanted = expected->tensor;
-    if (given->dtype != wanted->dtype || !same_ints(shape_of(given), shape_of(wanted)))
-        return fail("%s is %s %s, not %s %s", name, ow_dtype_name(given->dtype),
-                    ints_text(shape_of(given)).chars, ow_dtype_name(wanted->dtype),
-                    ints_text(shape_of(wanted)).chars);
-    if (ow_tensor_device(actual).type != device_of(wanted).type)
-        return fail("%s is on the wrong device", name);
-    if (chose_strides && expected->has_strides && !same_steps(given, wanted))
-        return fail("%s has strides %s, not %s", name, ints_text(strides_of(given)).chars,
-                    ints_text(strides_of(wanted)).chars);
     if (!wanted->elements) /* the reference leaves them unspecified */
         return true;
     if (!memcmp(given->elements, wanted->elements, (size_t)(given->count * size_of(given->dtype))))

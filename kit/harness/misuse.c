@@ -5,7 +5,8 @@
 #include "kit/harness/report.h"
 
 bool suits_misuse(const trial *t) {
-    return t->status == OW_OK && (!t->check->call_out || t->expected[0].tensor->count > 0);
+    const array *first = t->expected[0].tensor;
+    return t->status == OW_OK && (!t->check->call_out || (first && first->count > 0));
 }
 
 static bool check_null_tensors(trial *t) {
@@ -105,7 +106,7 @@ bool check_misuse(trial *t) {
     if (!t->check->call_out)
         return true;
     for (size_t i = 0; i < t->result_count; i++)
-        if (!check_faulty_outputs(t, i))
+        if (!t->expected[i].is_left_out && !check_faulty_outputs(t, i))
             return false;
     return check_overlap(t) && check_writing_over_input(t);
 }

@@ -4,12 +4,35 @@
 #include <math.h>
 #include <string.h>
 
+#include "dtype_table.h"
 #include "kit/harness/report.h"
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any 64-bit integer");
 
+/* Only the bit fields come from a dtype's row. */
+#define IEEE_NANS(mantissa) ((UINT64_C(1) << (mantissa)) - 1)
+#define ALL_ONES_NANS(mantissa) 1
+#define NEGATIVE_ZERO_NANS(mantissa) 0
+#define FLOAT_FORMAT(dtype, name, sign, exponent, mantissa, row_bias, nan, infinity, clamps)       \
+    [dtype] = {REAL,                                                                               \
+               .size = ((sign) + (exponent) + (mantissa)) / 8,                                     \
+               .fraction_bits = (mantissa),                                                        \
+               .bias = (row_bias),                                                                 \
+               .nan_count = nan##_NANS(mantissa),                                                  \
+               .lacks_negative_zero = nan##_NANS(mantissa) == 0,                                   \
+               .lacks_sign = !(sign),                                                              \
+               .lacks_zero = !(mantissa),                                                          \
+               .lacks_infinity = !(infinity),                                                      \
+               .saturates = (clamps)},
+#define COMPLEX_FORMAT(dtype, parts)                                                               \
+    [dtype] = {COMPLEX,                                                                            \
+               .size = (parts) == OW_FLOAT64   ? 16                                                \
+                       : (parts) == OW_FLOAT32 ? 8                                                 \
+                                               : 4,                                                \
+               .part = (parts)},
+
 const number_format *format_of(ow_dtype dtype) {
-    static const number_format formats[] = {
+    static const number_format formats[OWK_DTYPE_LIMIT] = {
         [OW_BOOL] = {BOOLEAN, .size = 1},
         [OW_UINT8] = {UNSIGNED, .size = 1},
         [OW_UINT16] = {UNSIGNED, .size = 2},
@@ -19,19 +42,16 @@ const number_format *format_of(ow_dtype dtype) {
         [OW_INT16] = {SIGNED, .size = 2},
         [OW_INT32] = {SIGNED, .size = 4},
         [OW_INT64] = {SIGNED, .size = 8},
-        [OW_FLOAT8_E4M3FN] = {REAL, .size = 1, .fraction_bits = 3, .lacks_infinity = true},
-        [OW_FLOAT8_E5M2] = {REAL, .size = 1, .fraction_bits = 2},
-        [OW_FLOAT16] = {REAL, .size = 2, .fraction_bits = 10},
-        [OW_BFLOAT16] = {REAL, .size = 2, .fraction_bits = 7},
-        [OW_FLOAT32] = {REAL, .size = 4, .fraction_bits = 23},
-        [OW_FLOAT64] = {REAL, .size = 8, .fraction_bits = 52},
-        [OW_COMPLEX64] = {COMPLEX, .size = 8, .part = OW_FLOAT32},
-        [OW_COMPLEX128] = {COMPLEX, .size = 16, .part = OW_FLOAT64},
-    };
-    if ((size_t)dtype >= sizeof formats / sizeof *formats || (dtype && !formats[dtype].size))
-        give_up("a dtype has no row in kit/harness/numbers.c");
+        [OW_FLOAT32] = {REAL, 4, 23, 127, .nan_count = IEEE_NANS(23)},
+        [OW_FLOAT64] = {REAL, 8, 52, 1023, .nan_count = IEEE_NANS(52)},
+        OWK_FOR_EACH_NARROW_FLOAT(FLOAT_FORMAT) OWK_FOR_EACH_COMPLEX(COMPLEX_FORMAT)};
+    if ((size_t)dtype >= OWK_DTYPE_LIMIT || (dtype && !formats[dtype].size))
+        give_up("a dtype is newer than the tests' harness");
     return &formats[dtype];
 }
+
+bool is_standard(ow_dtype dtype) { return OWK_STANDARD_DTYPES >> dtype & 1; }
+bool is_opt_in(ow_dtype dtype) { return OWK_OPT_IN_DTYPES >> dtype & 1; }
 
 number scalar_number(ow_scalar scalar) {
     switch (scalar.kind) {
@@ -58,23 +78,23 @@ void store_bits(void *element, ow_dtype dtype, uint64_t bits) {
         bytes[i] = (unsigned char)bits;
 }
 
-uint64_t sign_bit(ow_dtype dtype) { return UINT64_C(1) << ((8 * size_of(dtype) - 1) & 63); }
+static uint64_t top_bit(ow_dtype dtype) { return UINT64_C(1) << ((8 * size_of(dtype) - 1) & 63); }
+
+uint64_t sign_bit(ow_dtype dtype) { return format_of(dtype)->lacks_sign ? 0 : top_bit(dtype); }
+
+static uint64_t top_magnitude(ow_dtype dtype) {
+    return (2 * top_bit(dtype) - 1) & ~sign_bit(dtype);
+}
 
 uint64_t greatest_bits(ow_dtype dtype) {
-    const number_format *format = format_of(dtype);
-    if (format->lacks_negative_zero)
-        return sign_bit(dtype) - 1;
-    return sign_bit(dtype) - (format->lacks_infinity ? 2 : UINT64_C(1) << format->fraction_bits);
+    return top_magnitude(dtype) - format_of(dtype)->nan_count;
 }
 
-int exponent_bias(ow_dtype dtype) {
-    const number_format *format = format_of(dtype);
-    return (int)(sign_bit(dtype) >> (format->fraction_bits + 1)) - !format->lacks_negative_zero;
-}
+int exponent_bias(ow_dtype dtype) { return format_of(dtype)->bias; }
 
 static double decode_float(uint64_t bits, ow_dtype dtype) {
     const number_format *format = format_of(dtype);
-    const uint64_t magnitude = bits & (sign_bit(dtype) - 1);
+    const uint64_t magnitude = bits & top_magnitude(dtype);
     const uint64_t unit = UINT64_C(1) << format->fraction_bits;
     const int field = (int)(magnitude >> format->fraction_bits);
     double value;
@@ -83,6 +103,8 @@ static double decode_float(uint64_t bits, ow_dtype dtype) {
         value = NAN;
     else if (magnitude == greatest_bits(dtype) && !format->lacks_infinity)
         value = INFINITY;
+    else if (format->lacks_zero)
+        value = ldexp(1, field - format->bias);
     else
         value = ldexp((double)(int64_t)((magnitude & (unit - 1)) + (field ? unit : 0)),
                       (field ? field : 1) - exponent_bias(dtype) - format->fraction_bits);
@@ -100,19 +122,23 @@ long double last_place(ow_dtype dtype, long double value) {
 }
 
 static uint64_t encode_float(long double value, ow_dtype dtype) {
+    const number_format *format = format_of(dtype);
     const uint64_t sign = signbit(value) ? sign_bit(dtype) : 0, greatest = greatest_bits(dtype);
-    const bool lacks_negative_zero = format_of(dtype)->lacks_negative_zero;
+    const uint64_t nan =
+        format->lacks_negative_zero ? sign_bit(dtype) : sign | top_magnitude(dtype);
+    const uint64_t overflow = format->lacks_infinity && !format->saturates ? nan : sign | greatest;
     if (isnan(value))
-        return lacks_negative_zero ? sign_bit(dtype) : sign | (sign_bit(dtype) - 1);
-    if (isinf(value) || exponent_at(dtype, value) > exponent_bias(dtype) + 1)
-        return sign | greatest;
+        return nan;
+    if (isinf(value) ||
+        exponent_at(dtype, value) + format->bias > (int)(greatest >> format->fraction_bits))
+        return overflow;
     /* The leading bit, and any carry out of the fraction, add themselves to the exponent field. */
     const uint64_t places = (uint64_t)llrintl(fabsl(value) / last_place(dtype, value));
-    const uint64_t field = (uint64_t)(exponent_at(dtype, value) + exponent_bias(dtype) - 1);
-    const uint64_t magnitude = (field << format_of(dtype)->fraction_bits) + places;
-    if (magnitude == 0 && lacks_negative_zero)
+    const uint64_t field = (uint64_t)(exponent_at(dtype, value) + format->bias - 1);
+    const uint64_t magnitude = (field << format->fraction_bits) + places;
+    if (magnitude == 0 && format->lacks_negative_zero)
         return 0;
-    return sign | (magnitude < greatest ? magnitude : greatest);
+    return magnitude > greatest ? overflow : sign | magnitude;
 }
 
 long double greatest_of(ow_dtype dtype) {
@@ -127,7 +153,9 @@ long double greatest_of(ow_dtype dtype) {
 }
 
 long double least_of(ow_dtype dtype) {
-    return kind_of(dtype) < SIGNED ? 0 : -greatest_of(dtype) - (kind_of(dtype) == SIGNED);
+    if (kind_of(dtype) < SIGNED || format_of(dtype)->lacks_sign)
+        return 0;
+    return -greatest_of(dtype) - (kind_of(dtype) == SIGNED);
 }
 
 static long double load_real(const void *element, ow_dtype dtype) {

@@ -3,6 +3,7 @@
 
 #include "kit/harness/command.h"
 #include "kit/harness/report.h"
+#include "kit/harness/strain.h"
 #include "kit/harness/trial.h"
 
 static const array *inside(const ow_array *source) {
@@ -101,6 +102,9 @@ void ow_check_sample_(const void *args) { check_sample(args); }
 int ow_check_main_(int argc, char **argv, const ow_registry *registry,
                    const operator_check *const *checks) {
     set_subject("opweave-check");
+    allow_temporaries();
+    if (ow_operator_count() == 0)
+        allow_skips();
     must(ow_register(registry));
     return run_command(argc, argv, checks, NULL);
 }

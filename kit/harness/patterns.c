@@ -4,16 +4,17 @@
 
 #include "kit/harness/layouts.h"
 #include "kit/harness/random.h"
+#include "kit/harness/reference.h"
 
 /* A dtype's values other than NaN are numbered in ascending order, from 0 to this. */
 static uint64_t last_ordinal(ow_dtype dtype) {
     if (kind_of(dtype) == REAL)
-        return 2 * greatest_bits(dtype) + 1;
+        return sign_bit(dtype) ? 2 * greatest_bits(dtype) + 1 : greatest_bits(dtype);
     return dtype == OW_BOOL ? 1 : 2 * sign_bit(dtype) - 1;
 }
 
 static uint64_t bits_of_ordinal(ow_dtype dtype, uint64_t ordinal) {
-    switch (kind_of(dtype)) {
+    switch (format_of(dtype)->lacks_sign ? UNSIGNED : kind_of(dtype)) {
     case BOOLEAN: return ordinal ? ONE_OF(uint64_t, 1, 1, 2, 0x80, 0xff) : 0;
     case UNSIGNED: return ordinal;
     case SIGNED: return ordinal ^ sign_bit(dtype);
@@ -46,14 +47,16 @@ static uint64_t moderate_bits(ow_dtype dtype) {
     /* Each binade below [2, 4) is half as likely as the one above it. */
     const int fraction_bits = format_of(dtype)->fraction_bits, top = exponent_bias(dtype) + 1;
     const int field = top - __builtin_ctzll(random_bits() | UINT64_C(1) << (top < 32 ? top : 32));
-    return any_sign(dtype) | (uint64_t)field << fraction_bits |
-           random_bits() >> (64 - fraction_bits);
+    const uint64_t sign = any_sign(dtype), fraction = random_bits() >> 1 >> (63 - fraction_bits);
+    const uint64_t greatest_finite = greatest_bits(dtype) - !format_of(dtype)->lacks_infinity;
+    return sign | at_most((uint64_t)field << fraction_bits | fraction, greatest_finite);
 }
 
 static uint64_t nan_bits(ow_dtype dtype) {
     if (format_of(dtype)->lacks_negative_zero)
         return sign_bit(dtype);
-    const uint64_t first = greatest_bits(dtype) + 1, last = sign_bit(dtype) - 1;
+    const uint64_t first = greatest_bits(dtype) + 1,
+                   last = greatest_bits(dtype) + format_of(dtype)->nan_count;
     return any_sign(dtype) | ONE_OF(uint64_t, first, last, first + up_to(last - first));
 }
 
@@ -154,7 +157,16 @@ ow_ints any_shape_within(ow_ints shape) {
     return within;
 }
 
-ow_dtype any_dtype(void) { return ow_dtype_at((size_t)random_below((int64_t)ow_dtype_count())); }
+static bool may_be_drawn(ow_dtype dtype) { return !is_opt_in(dtype) || dtype == checked_dtype(); }
+
+ow_dtype any_dtype(void) {
+    ow_dtype dtypes[64];
+    int64_t count = 0;
+    for (size_t i = 0; i < ow_dtype_count(); i++)
+        if (may_be_drawn(ow_dtype_at(i)))
+            dtypes[count++] = ow_dtype_at(i);
+    return dtypes[random_below(count)];
+}
 
 static ow_scalar nearest_scalar(long double value) {
     if (value == truncl(value) && value >= INT64_MIN && value <= UINT64_MAX)

@@ -36,6 +36,7 @@ ow_ints any_shape(int least_ndim, int most_ndim, int64_t longest);
 /* One that broadcasts to `shape`. */
 ow_ints any_shape_within(ow_ints shape);
 
+/* An opt-in dtype is drawn only in its own cells. */
 ow_dtype any_dtype(void);
 
 /* Of any kind, and often at an end of the dtype's range or just past it. */

@@ -28,6 +28,18 @@ bool fail(const char *format, ...) {
     return false;
 }
 
+static bool may_skip;
+static int skips;
+
+bool is_skipped(ow_status status) {
+    const bool skipped = may_skip && status == OW_ERROR_NOT_FOUND;
+    skips += skipped;
+    return skipped;
+}
+
+void allow_skips(void) { may_skip = true; }
+int skip_count(void) { return skips; }
+
 int failure_count(void) { return failures; }
 
 void give_up(const char *reason) {
@@ -84,6 +96,7 @@ text value_text(ow_value value) {
     case OW_TYPE_DTYPE: append(&made, "%s", ow_dtype_name(value.as.dtype)); break;
     case OW_TYPE_DEVICE: append(&made, "device type %d", (int)value.as.device.type); break;
     case OW_TYPE_MEMORY_FORMAT: append(&made, "format %d", (int)value.as.memory_format); break;
+    case OW_TYPE_GENERATOR: return (text){"a generator"};
     default: append(&made, "a value of type %d", (int)value.type);
     }
     return made;

@@ -37,9 +37,16 @@ static bool check_shortages(trial *t, call_form form) {
     }
 }
 
+static bool has_temporaries;
+
+void allow_temporaries(void) { has_temporaries = true; }
+
 static bool check_warm_call(trial *t) {
+    if (has_temporaries)
+        return true;
     invocation *call = prepare_call(t, TYPED_OUT);
     must(t->check->call_out(call->arguments, call->outputs));
+    call->is_repeated = true;
     return finish_call(t, call, OW_OK) &&
            (call->allocations == 0 ||
             fail("a warm call made %" PRId64 " allocations", call->allocations));
@@ -72,6 +79,8 @@ bool check_thread_counts(trial *t) {
         must(ow_set_max_threads(counts[run]));
         must(t->check->call(call->arguments, call->results));
         for (size_t i = 0; i < t->result_count; i++) {
+            if (t->expected[i].is_left_out)
+                continue;
             const array *got = read_tensor(call->results[i].as.tensor);
             alone[i] = alone[i] ? alone[i] : got;
             is_same = is_same && (same_elements(got, alone[i]) ||

@@ -16,3 +16,7 @@ bool check_thread_counts(trial *t);
  * mark is whole. */
 typedef enum stack_step { MAKE_MARK, READ_MARK } stack_step;
 bool stack_mark(stack_step step);
+
+/* An outside kernel may make tensors, and call built-in operators, so even a warm call allocates.
+ */
+void allow_temporaries(void);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "kit/harness/generators.h"
 #include "kit/harness/report.h"
 
 /* Where the C form is no pointer, None is all zeros, or for a scalar its kind is. */
@@ -14,6 +15,7 @@ static bool is_none(const ow_value *value) {
     case OW_TYPE_DTYPE: return value->as.dtype == OW_DTYPE_NONE;
     case OW_TYPE_LAYOUT: return value->as.layout == OW_LAYOUT_NONE;
     case OW_TYPE_MEMORY_FORMAT: return value->as.memory_format == OW_MEMORY_FORMAT_NONE;
+    case OW_TYPE_GENERATOR: return !value->as.generator;
     default: return false;
     }
 }
@@ -50,6 +52,7 @@ trial *new_trial(const operator_check *check, const void *args) {
     t->result_count = ow_operator_result_count(t->op);
     for (size_t i = 0; i < t->argument_count; i++)
         read_field(t, i, args);
+    note_generators(t);
     return t;
 }
 
@@ -76,6 +79,7 @@ void describe_trial(const trial *t, int sample_number) {
 ow_tensor *placed_tensor(invocation *call, const array *source, bool is_written) {
     if (!source)
         return NULL;
+    is_written |= source->afterwards != NULL;
     for (int i = 0; i < call->placed_count; i++)
         if (call->placed[i].source == source)
             return call->placed[i].tensor;
@@ -110,11 +114,15 @@ array *output_like(const array *model, ow_dtype dtype) {
 
 /* A reference that fails may still describe the outputs, so that they are seen to be spared. */
 static bool knows_outputs(const trial *t) {
-    return t->check->call_out && t->expected[t->result_count - 1].tensor;
+    if (!t->check->call_out)
+        return false;
+    const result *last = &t->expected[t->result_count - 1];
+    return last->tensor || last->is_left_out;
 }
 
 invocation *prepare_call(trial *t, call_form form) {
     invocation *call = allocate(1, sizeof *call);
+    rewind_generators(t);
     must(ow_set_max_threads(ONE_OF(int32_t, 1, 2, 2, 3, 3, MOST_THREADS)));
     const bool has_outputs = (form == TYPED_OUT || form == BY_NAME_OUT) && knows_outputs(t);
     t->form = has_outputs ? form : form < BY_NAME ? TYPED : BY_NAME;
@@ -122,7 +130,7 @@ invocation *prepare_call(trial *t, call_form form) {
         call->arguments[i] = placed_argument(t, call, i);
     for (size_t i = 0; i < t->result_count; i++) {
         const array *model = t->expected[i].tensor;
-        t->outputs[i] = has_outputs ? output_like(model, model->dtype) : NULL;
+        t->outputs[i] = has_outputs && model ? output_like(model, model->dtype) : NULL;
         call->outputs[i] = placed_tensor(call, t->outputs[i], true);
     }
     return call;

@@ -14,6 +14,7 @@ typedef struct trial {
     size_t argument_count, result_count;
     ow_value values[MAX_ARGUMENTS]; /* but for the tensors themselves, which are */
     arrays tensors[MAX_ARGUMENTS];
+    ow_generator_state default_state, own_state; /* before each call */
 
     ow_status status;
     const char *message; /* how a failure's begins, if more is known than the operator's name */
@@ -30,6 +31,7 @@ typedef struct invocation {
     placement placed[MAX_TENSORS];
     bool is_written[MAX_TENSORS];
     int placed_count;
+    bool is_repeated;           /* so what it updates has been updated before */
     int64_t failing_allocation; /* counted from 1; 0 for none */
     int64_t allocations;        /* that the call asked for */
 } invocation;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kit/harness/compare.h"
+#include "kit/harness/generators.h"
 #include "kit/harness/report.h"
 #include "kit/harness/strain.h"
 #include "kit/harness/watched_memory.h"
@@ -78,6 +79,8 @@ static bool judge_result(const trial *t, const invocation *call, size_t i) {
     snprintf(name, sizeof name, "result %zu", i);
     if (t->form != TYPED_OUT && actual.type != declared->type)
         return fail("%s has the wrong type", name);
+    if (expected->is_left_out)
+        return t->form == TYPED_OUT || !actual.as.tensor || fail("%s is not left out", name);
     if (t->form == BY_NAME_OUT && actual.as.tensor != call->outputs[i])
         return fail("%s is not the caller's output", name);
     if (call->outputs[i])
@@ -89,6 +92,15 @@ static bool judge_result(const trial *t, const invocation *call, size_t i) {
     if (declared->is_written && !is_written_argument(call, actual.as.tensor))
         return fail("%s is not the argument that was written", name);
     return judge_fresh(name, call, actual.as.tensor, expected);
+}
+
+/* With no results, the reference may give the items of a first argument that is written. */
+static bool judge_written_list(const trial *t, const invocation *call) {
+    for (size_t i = 0; t->result_count == 0 && i < t->expected[0].item_count; i++)
+        if (!compare_tensor("a written item", call->arguments[0].as.tensors.data[i],
+                            &t->expected[0].items[i], false))
+            return false;
+    return true;
 }
 
 static bool judge_failure(const trial *t, invocation *call) {
@@ -107,25 +119,34 @@ static bool judge_failure(const trial *t, invocation *call) {
 }
 
 static bool judge(const trial *t, invocation *call, ow_status expected) {
+    rewind_generators(t);
     count_allocations(call->failing_allocation);
     stack_mark(MAKE_MARK);
     const ow_status at_once = invoke(t, call);
     const bool has_kept_to_stack = stack_mark(READ_MARK);
     call->allocations = count_allocations(0);
+    if (at_once != expected && is_skipped(at_once))
+        return true;
     if (call->failing_allocation && call->allocations >= call->failing_allocation)
         expected = OW_ERROR_OUT_OF_MEMORY;
     if (at_once != OW_OK && at_once == expected && !judge_failure(t, call))
         return false;
     /* A device reports what it found in the data when it is waited for, and may have written. */
     const ow_status status = at_once == OW_OK ? ow_stream_synchronize(checked_device()) : at_once;
-    if (!has_status(status, expected))
+    if (!has_status(status, expected) || !judge_generators(t, at_once != OW_OK))
         return false;
     if (!has_kept_to_stack)
         return fail("it used more than 64 KB of its caller's stack");
     for (size_t i = 0; i < t->result_count && status == OW_OK; i++)
         if (!judge_result(t, call, i))
             return false;
+    if (status == OW_OK && !judge_written_list(t, call))
+        return false;
     for (int i = 0; i < call->placed_count; i++) {
+        const result *updated = call->placed[i].source->afterwards;
+        if (updated && status == OW_OK && !call->is_repeated &&
+            !compare_tensor("an updated argument", call->placed[i].tensor, updated, false))
+            return false;
         const bool may_differ = call->is_written[i] && at_once == OW_OK;
         if (!is_intact(&call->placed[i], may_differ))
             return fail(may_differ ? "memory outside tensor %d was written" : "tensor %d changed",

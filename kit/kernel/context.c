@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "kit/kernel/host.h"
+
 #pragma weak ow_register
 
 _Static_assert(OW_KERNEL_VERSION == OWK_ATTACHMENT_VERSION, "they are one version");
@@ -60,6 +62,12 @@ ow_status ow_output(ow_context *call, int index, ow_dtype dtype, ow_ints shape) 
     if (strcmp(ow_dtype_name(dtype), ow_dtype_name(OW_DTYPE_NONE)) == 0)
         return ow_fail(OW_ERROR_TYPE, "result %d cannot have dtype %d", index, (int)dtype);
     return owk_attached_host->output(call->checked->call, index, dtype, shape);
+}
+
+ow_status owk_output_in_order_of(ow_context *call, int index, ow_dtype dtype, ow_ints shape,
+                                 const ow_tensor *model) {
+    OW_TRY(state(call, index, OW_TYPE_TENSOR));
+    return owk_attached_host->output_in_order_of(call->checked->call, index, dtype, shape, model);
 }
 
 ow_status ow_output_in_place(ow_context *call, int index, ow_tensor *argument) {

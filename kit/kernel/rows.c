@@ -1,7 +1,7 @@
 /* The rows of <opweave/kernel.h>: the slices of the built-in kernels, kept in row-major order. */
 #include "kernels/lib/slices/slices.h"
 
-#include <opweave/kernel.h>
+#include "kit/kernel/host.h"
 
 _Static_assert(OW_MAX_OPERANDS == OWK_MAX_OPERANDS, "meson.build sets the second");
 
@@ -82,11 +82,15 @@ ow_status ow_rows_along(ow_rows *rows, int64_t dim, ow_tensors operands) {
 }
 
 /* Slices of one element each, whose fastest dimension then becomes the row. */
-ow_status ow_rows_of(ow_rows *rows, ow_tensors operands) {
+static ow_status rows_of(ow_rows *rows, ow_tensors operands, bool follows_memory) {
     owk_slices slices;
     owk_loop *elements = &slices.across;
     OW_TRY(check_operands(operands));
     OW_TRY(describe(&slices, rows->first_, operands, 0));
+    if (follows_memory) {
+        owk_loop_sort(elements, 0);
+        owk_loop_merge(elements);
+    }
     if (owk_loop_count(elements) > 0) {
         for (size_t i = 0; i < operands.size; i++) {
             rows->first_[i].length = operands.data[i] ? elements->shape[0] : 0;
@@ -96,4 +100,10 @@ ow_status ow_rows_of(ow_rows *rows, ow_tensors operands) {
     }
     keep_loop(rows, elements);
     return OW_OK;
+}
+
+ow_status ow_rows_of(ow_rows *rows, ow_tensors operands) { return rows_of(rows, operands, false); }
+
+ow_status owk_rows_in_memory_order(ow_rows *rows, ow_tensors operands) {
+    return rows_of(rows, operands, true);
 }

@@ -46,6 +46,7 @@ static const struct {
     [OW_TYPE_STREAM] = {.expectation = "a stream"},
     [OW_TYPE_LAYOUT] = {.expectation = "a layout"},
     [OW_TYPE_MEMORY_FORMAT] = {.expectation = "a memory format"},
+    [OW_TYPE_GENERATOR] = {.expectation = "an opweave.Generator"},
     [OW_TYPE_TENSORS] = {"a list of tensors", OW_TYPE_TENSOR, sizeof(ow_tensor *)},
     [OW_TYPE_SCALARS] = {"a list of numbers", OW_TYPE_SCALAR, sizeof(ow_scalar)},
     [OW_TYPE_BOOLS] = {"a list of bools", OW_TYPE_BOOL, sizeof(bool)},
@@ -160,6 +161,8 @@ static bool is_scalar_mask(PyObject *object, const ow_parameter *parameter) {
 
 static owp_outcome import_tensor(PyObject *object, const ow_parameter *parameter,
                                  owp_conversion *conversion, ow_tensor **tensor) {
+    if (conversion->infers && owp_is_spec(object))
+        return owp_to_placeholder(object, conversion, tensor);
     if (conversion->is_kernel) {
         conversion->has_kernel_output |= parameter->is_written;
         return owp_borrow_for_kernel(object, parameter, &conversion->arena, tensor);
@@ -199,6 +202,7 @@ static owp_outcome to_single(PyObject *object, const ow_parameter *parameter, ow
     case OW_TYPE_TENSOR: return to_tensor(object, parameter, conversion, &value->as.tensor);
     case OW_TYPE_STRING: return to_string(object, &value->as.string);
     case OW_TYPE_DTYPE: return owp_to_dtype(object, &value->as.dtype);
+    case OW_TYPE_GENERATOR: return owp_to_generator(object, &value->as.generator);
     case OW_TYPE_DEVICE:
         note_elements(conversion, INFINITY);
         return owp_to_device(object, &value->as.device);

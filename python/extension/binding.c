@@ -10,6 +10,7 @@ static const ow_parameter one_output = {.name = "out",
 static const ow_parameter several_outputs = {.name = "out",
                                              .type = OW_TYPE_TENSORS,
                                              .is_optional = true,
+                                             .has_optional_items = true,
                                              .is_keyword_only = true,
                                              .is_written = true};
 
@@ -152,9 +153,8 @@ static PyObject *objects_by_name(const owp_overload *overload, const owp_binding
     return objects;
 }
 
-/* Binds a parameter again, whether or not the caller gave it. */
-static owp_outcome rebind(const owp_overload *overload, size_t index, PyObject *object,
-                          owp_binding *binding) {
+owp_outcome owp_rebind(const owp_overload *overload, size_t index, PyObject *object,
+                       owp_binding *binding) {
     for (size_t k = 0; k < binding->keyword_count; k++)
         if (binding->keywords[k].name == overload->parameters[index].info->name)
             binding->keywords[k] = binding->keywords[--binding->keyword_count];
@@ -174,7 +174,7 @@ __attribute__((noinline)) static owp_outcome apply_masks(const owp_overload *ove
     for (size_t i = 0; i < overload->parameter_count && outcome == OWP_DONE; i++) {
         PyObject *object = PyDict_GetItem(changes, overload->parameters[i].name);
         if (object)
-            outcome = rebind(overload, i, object, binding);
+            outcome = owp_rebind(overload, i, object, binding);
     }
     return outcome;
 }
@@ -192,7 +192,8 @@ owp_outcome owp_bind(const owp_overload *overload, owp_arguments arguments, owp_
     binding->keyword_count = 0;
     binding->conversion.max_elements = 0;
     binding->conversion.written = NULL;
-    binding->conversion.returns_alias = overload->returns_alias;
+    binding->conversion.returns_alias = overload->returns_alias && !arguments.infers;
+    binding->conversion.infers = arguments.infers;
     binding->conversion.has_masked_array = false;
     binding->conversion.has_kernel_output = false;
 

@@ -102,6 +102,7 @@ typedef struct owp_conversion {
     owp_written *written;
     bool returns_alias, has_masked_array, has_kernel_output;
     bool is_kernel;     /* PyTorch's dispatcher made the call; the caller sets this */
+    bool infers;        /* as the arguments say */
     PyObject *rejected; /* after a mismatch, the argument or the item of it at fault; borrowed */
 } owp_conversion;
 
@@ -144,6 +145,8 @@ typedef struct owp_arguments {
     PyObject *const *objects;
     size_t positional_count;
     PyObject *keywords;
+    bool infers;        /* the results are only to be described */
+    PyObject *allocate; /* NULL, or what makes the outputs: see owp_run_into_new_outputs */
 } owp_arguments;
 
 typedef struct owp_binding {
@@ -160,6 +163,9 @@ owp_overload *owp_make_overload(const ow_operator *op, PyObject *result_class);
 /* After a mismatch, `reason`, if given, holds a str that says why, or NULL with an exception. */
 owp_outcome owp_bind(const owp_overload *overload, owp_arguments arguments, owp_binding *binding,
                      PyObject **reason);
+/* Binds a parameter again, whether or not the caller gave it. */
+owp_outcome owp_rebind(const owp_overload *overload, size_t index, PyObject *object,
+                       owp_binding *binding);
 
 /* function.c: operators as Python functions. */
 
@@ -167,16 +173,39 @@ PyObject *owp_define(PyObject *module, PyObject *args);
 PyObject *owp_call(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
 /* The first argument is the overload's name. */
 PyObject *owp_call_by_name(owp_arguments arguments, bool is_kernel);
+PyObject *owp_infer(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
+/* Calls the overload that is bound. */
+PyObject *owp_run(const owp_overload *overload, owp_binding *binding);
+/* As tuple.__new__(named_class, items), which spares a named tuple's own slow __new__. */
+PyObject *owp_new_named_tuple(PyObject *named_class, PyObject *items);
+
+/* inference.c: opweave.TensorSpec. */
+
+bool owp_is_spec(PyObject *object);
+/* The arena holds the tensor. */
+owp_outcome owp_to_placeholder(PyObject *spec, owp_conversion *conversion, ow_tensor **tensor);
+/* Takes over what the value owns. */
+PyObject *owp_from_inferred(ow_value *value);
 
 /* torch_kernels.c: calls that stand in for PyTorch's kernels. */
 
 PyObject *owp_call_as_kernel(PyObject *module, PyObject *const *args, Py_ssize_t count,
                              PyObject *keywords);
+/* The same, with the function that allocates the results before the name. */
+PyObject *owp_call_allocating(PyObject *module, PyObject *const *args, Py_ssize_t count,
+                              PyObject *keywords);
 /* The arena holds the tensor. */
 owp_outcome owp_borrow_for_kernel(PyObject *object, const ow_parameter *parameter, owp_arena *arena,
                                   ow_tensor **tensor);
 /* As ow_set_max_threads. The cap is remembered, since the library does not tell it. */
 ow_status owp_cap_threads(int32_t count);
+
+/* torch_outputs.c */
+
+/* Gives what allocate(shape, strides, dtype, card or -1) made, once it is written. Where the
+ * results cannot be told beforehand, it gives those of a plain call. */
+PyObject *owp_run_into_new_outputs(const owp_overload *overload, owp_binding *binding,
+                                   PyObject *allocate);
 
 /* tensor.c: the Tensor class. */
 
@@ -195,6 +224,13 @@ static inline ow_tensor *owp_handle(PyObject *tensor) { return ((owp_tensor *)te
 PyObject *owp_wrap(ow_tensor *handle);
 /* A row-major copy, or NULL with an exception. */
 ow_tensor *owp_pack(const ow_tensor *tensor, ow_device device);
+
+/* generator.c: the Generator class. */
+
+/* Adds the class, and `default_generator`. */
+bool owp_add_generators(PyObject *module);
+owp_outcome owp_to_generator(PyObject *object, ow_generator **generator);
+PyObject *owp_override_generator(PyObject *module, PyObject *generator);
 
 /* arithmetic.c: Python's operators on a Tensor. */
 

@@ -16,6 +16,7 @@ static const char *const class_names[] = {
     [OW_ERROR_FIXED_STORAGE] = "FixedStorageError",
     [OW_ERROR_OUT_OF_MEMORY] = "OutOfMemoryError",
     [OW_ERROR_DEVICE] = "DeviceError",
+    [OW_ERROR_DATA_DEPENDENT] = "DataDependentError",
 };
 
 static PyObject *classes[OWP_COUNT(class_names)];

@@ -40,6 +40,8 @@ static PyObject *given_tensor(const owp_overload *overload, const owp_binding *b
 
 static PyObject *wrap_result(const owp_overload *overload, const owp_binding *binding,
                              ow_value *result) {
+    if (binding->conversion.infers)
+        return owp_from_inferred(result);
     const bool may_be_given = overload->writes && result->type == OW_TYPE_TENSOR;
     PyObject *given = may_be_given ? given_tensor(overload, binding, result->as.tensor) : NULL;
     if (!given)
@@ -48,13 +50,12 @@ static PyObject *wrap_result(const owp_overload *overload, const owp_binding *bi
     return Py_NewRef(given);
 }
 
-/* As tuple.__new__(result_class, items), which spares the named tuple's own slow __new__. */
-static PyObject *name_results(PyObject *result_class, PyObject *items) {
+PyObject *owp_new_named_tuple(PyObject *named_class, PyObject *items) {
     static newfunc new_tuple;
     if (!new_tuple)
         new_tuple = (newfunc)PyType_GetSlot(&PyTuple_Type, Py_tp_new);
     PyObject *args = PyTuple_Pack(1, items);
-    PyObject *named = args ? new_tuple((PyTypeObject *)result_class, args, NULL) : NULL;
+    PyObject *named = args ? new_tuple((PyTypeObject *)named_class, args, NULL) : NULL;
     Py_XDECREF(args);
     return named;
 }
@@ -75,7 +76,7 @@ static PyObject *wrap_results(const owp_overload *overload, const owp_binding *b
             Py_CLEAR(items);
         }
     }
-    PyObject *named = items ? name_results(overload->result_class, items) : NULL;
+    PyObject *named = items ? owp_new_named_tuple(overload->result_class, items) : NULL;
     Py_XDECREF(items);
     return named;
 }
@@ -87,11 +88,21 @@ static PyObject *drop_results(const owp_overload *overload, ow_value *results) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *run(const owp_overload *overload, owp_binding *binding) {
+static PyObject *infer(const owp_overload *overload, const owp_binding *binding,
+                       ow_value *results) {
+    const ow_status status = ow_operator_infer(
+        overload->op, binding->positional, overload->positional_count, binding->keywords,
+        binding->keyword_count, results, overload->result_count);
+    return status == OW_OK ? wrap_results(overload, binding, results) : owp_raise(status);
+}
+
+PyObject *owp_run(const owp_overload *overload, owp_binding *binding) {
     ow_value *results =
         owp_arena_take(&binding->conversion.arena, overload->result_count * sizeof *results);
     if (!results)
         return NULL;
+    if (binding->conversion.infers)
+        return infer(overload, binding, results);
     /* With no tensor and no size among the arguments, nothing bounds the work. */
     const double elements = binding->conversion.max_elements;
     const bool is_short = elements > 0 && elements <= OWP_SHORT_CALL_ELEMENTS;
@@ -151,7 +162,10 @@ static PyObject *call_first_fit(const char *name, const owp_overload *const *ove
         binding.takes_numbers = i >= count;
         const owp_overload *overload = overloads[binding.takes_numbers ? i - count : i];
         const owp_outcome outcome = owp_bind(overload, arguments, &binding, NULL);
-        PyObject *result = outcome == OWP_DONE ? run(overload, &binding) : NULL;
+        PyObject *result = outcome != OWP_DONE ? NULL
+                           : arguments.allocate
+                               ? owp_run_into_new_outputs(overload, &binding, arguments.allocate)
+                               : owp_run(overload, &binding);
         owp_arena_close(&binding.conversion.arena);
         if (outcome != OWP_MISMATCH)
             return result;
@@ -163,7 +177,8 @@ PyObject *owp_call_by_name(owp_arguments arguments, bool is_kernel) {
     PyObject *const *args = arguments.objects;
     if (arguments.positional_count == 0 || !PyUnicode_Check(args[0]))
         return PyErr_Format(owp_error_class(OW_ERROR_TYPE),
-                            "call: the first argument must be an operator's name");
+                            "%s: the first argument must be an operator's name",
+                            arguments.infers ? "infer" : "call");
     PyObject *capsule = overloads_by_name ? PyDict_GetItem(overloads_by_name, args[0]) : NULL;
     if (!capsule) {
         /* The library's message lists the overloads that there are. */
@@ -182,14 +197,26 @@ PyObject *owp_call_by_name(owp_arguments arguments, bool is_kernel) {
 
 PyObject *owp_call(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
                    PyObject *keywords) {
-    return owp_call_by_name((owp_arguments){args, (size_t)count, keywords}, false);
+    return owp_call_by_name((owp_arguments){args, (size_t)count, keywords, .infers = false}, false);
 }
 
 static PyObject *call_function(PyObject *holder, PyObject *const *args, Py_ssize_t count,
                                PyObject *keywords) {
     const function *called = *(const function **)PyModule_GetState(holder);
     return call_first_fit(called->method.ml_name, called->overloads, called->count,
-                          (owp_arguments){args, (size_t)count, keywords}, false);
+                          (owp_arguments){args, (size_t)count, keywords, .infers = false}, false);
+}
+
+PyObject *owp_infer(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                    PyObject *keywords) {
+    if (count == 0 || !PyCFunction_Check(args[0]) ||
+        PyCFunction_GetFunction(args[0]) != OWP_METHOD(call_function))
+        return owp_call_by_name((owp_arguments){args, (size_t)count, keywords, .infers = true},
+                                false);
+    const function *called = *(const function **)PyModule_GetState(PyCFunction_GetSelf(args[0]));
+    return call_first_fit(called->method.ml_name, called->overloads, called->count,
+                          (owp_arguments){args + 1, (size_t)count - 1, keywords, .infers = true},
+                          false);
 }
 
 static const owp_overload *define_overload(PyObject *description) {

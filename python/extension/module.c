@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 
+#include "runtime/tensor/tensor.h"
+
 static int check_kind(owp_outcome outcome, const char *kind, PyObject *object) {
     if (outcome == OWP_MISMATCH)
         PyErr_Format(owp_error_class(OW_ERROR_TYPE), "%R is no %s", object, kind);
@@ -148,6 +150,28 @@ static PyObject *from_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
     return tensor ? owp_wrap(tensor) : NULL;
 }
 
+/* Elements of up to 4 bytes as unsigned integers. It is no call of view.dtype, which a registry
+ * need not offer on every dtype that its other operators return. */
+static PyObject *view_bits(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *object;
+    if (!PyArg_ParseTuple(args, "O!", owp_tensor_type, &object))
+        return NULL;
+    const ow_tensor *tensor = owp_handle(object);
+    const size_t size = ow_dtype_size(tensor->dtype);
+    const ow_dtype bits = size == 1 ? OW_UINT8 : size == 2 ? OW_UINT16 : OW_UINT32;
+    ow_tensor retyped = {.storage = tensor->storage,
+                         .offset = tensor->offset,
+                         .dtype = size > 4 ? tensor->dtype : bits,
+                         .geometry = tensor->geometry};
+    /* An export holds only the storage, and comes back as a view of that. */
+    struct DLManagedTensorVersioned *exported;
+    ow_tensor *view;
+    if (!owp_check(ow_tensor_to_dlpack(&retyped, &exported)) ||
+        !owp_check(ow_tensor_from_dlpack(exported, &view)))
+        return NULL;
+    return owp_wrap(view);
+}
+
 static PyObject *isa(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     return PyUnicode_FromString(ow_isa());
 }
@@ -226,6 +250,9 @@ static PyMethodDef functions[] = {
     {"call", OWP_METHOD(owp_call), METH_FASTCALL | METH_KEYWORDS,
      "call($module, name, /, *args, **kwargs)\n--\n\n"
      "Calls one overload by its full name, such as 'median.dim'."},
+    {"infer", OWP_METHOD(owp_infer), METH_FASTCALL | METH_KEYWORDS,
+     "infer($module, operator, /, *args, **kwargs)\n--\n\n"
+     "What a function or a named overload would give, with a TensorSpec for each tensor."},
     {"supports", OWP_METHOD(supports), METH_VARARGS | METH_KEYWORDS,
      "supports($module, /, name, dtype, device='cpu')\n--\n\n"
      "Whether this build has an overload for a dtype on a kind of device, present or not."},
@@ -242,12 +269,15 @@ static PyMethodDef functions[] = {
     {"trim_scratch", trim_scratch, METH_NOARGS,
      "trim_scratch($module, /)\n--\n\nReleases the scratch memory that is kept between calls."},
     {"call_as_kernel", OWP_METHOD(owp_call_as_kernel), METH_FASTCALL | METH_KEYWORDS, NULL},
+    {"call_allocating", OWP_METHOD(owp_call_allocating), METH_FASTCALL | METH_KEYWORDS, NULL},
     {"check_interpreter", check_interpreter, METH_NOARGS, NULL},
     {"operators", operators, METH_NOARGS, NULL},
     {"register", register_library, METH_VARARGS, NULL},
     {"left_out", left_out, METH_NOARGS, NULL},
+    {"override_generator", owp_override_generator, METH_O, NULL},
     {"define", owp_define, METH_VARARGS, NULL},
     {"to_bytes", to_bytes, METH_VARARGS, NULL},
+    {"view_bits", view_bits, METH_VARARGS, NULL},
     {"from_bytes", from_bytes, METH_VARARGS, NULL},
     {"cuda_device_count", cuda_device_count, METH_NOARGS, NULL},
     {"get_stream", get_stream, METH_O, NULL},
@@ -268,7 +298,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     PyObject *built_in = module ? operators(NULL, NULL) : NULL; /* none is registered yet */
     if (module && (PyModule_AddObjectRef(module, "built_in_operators", built_in) < 0 ||
-                   PyModule_AddType(module, owp_tensor_type) < 0 ||
+                   PyModule_AddType(module, owp_tensor_type) < 0 || !owp_add_generators(module) ||
                    PyModule_AddStringConstant(module, "version", ow_version()) < 0))
         Py_CLEAR(module);
     Py_XDECREF(built_in);

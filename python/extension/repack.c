@@ -1,6 +1,7 @@
 /* Copies a buffer that no tensor can describe: one in the other byte order, as FITS files hold, or
  * one whose strides are not whole elements, as a field of a packed record array has. */
 #include "exchange.h"
+#include "runtime/tensor/dtype.h"
 
 typedef struct copy_plan {
     int ndim;
@@ -75,7 +76,7 @@ static void order_dimensions(const Py_buffer *view, int *order) {
 }
 
 bool owp_repack(const Py_buffer *view, ow_dtype dtype, bool is_swapped, ow_tensor **tensor) {
-    const bool is_complex = dtype == OW_COMPLEX64 || dtype == OW_COMPLEX128;
+    const bool is_complex = owk_kind_of(dtype) == OWK_KIND_COMPLEX;
     copy_plan plan = {.ndim = view->ndim, .element_size = (size_t)view->itemsize, .word_size = 1};
     if (is_swapped)
         plan.word_size = is_complex ? plan.element_size / 2 : plan.element_size;

@@ -43,7 +43,7 @@ PyObject *owp_from_value(ow_value *value) {
     const ow_type type = value->type;
     value->type = OW_TYPE_NONE;
     switch (type) {
-    case OW_TYPE_TENSOR: return owp_wrap(value->as.tensor);
+    case OW_TYPE_TENSOR: return value->as.tensor ? owp_wrap(value->as.tensor) : Py_NewRef(Py_None);
     case OW_TYPE_TENSOR_LIST: return from_tensor_list(value->as.tensor_list);
     case OW_TYPE_SCALAR: return owp_from_scalar(value->as.scalar);
     case OW_TYPE_BOOL: return PyBool_FromLong(value->as.boolean);

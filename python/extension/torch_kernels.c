@@ -30,18 +30,33 @@ static bool count_call(PyObject *counts, PyObject *name) {
 }
 
 /* Python could count the threads and the calls, but would double the time of a small one. */
+static PyObject *call_counted(PyObject *get_thread_count, PyObject *counts,
+                              owp_arguments arguments) {
+    if (!follow_thread_count(get_thread_count))
+        return NULL;
+    PyObject *results = owp_call_by_name(arguments, true);
+    (void)ow_set_max_threads(thread_cap);
+    if (results && !count_call(counts, arguments.objects[0]))
+        Py_CLEAR(results);
+    return results;
+}
+
 PyObject *owp_call_as_kernel(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
                              PyObject *keywords) {
     if (count < 3 || !PyDict_Check(args[1]))
         return PyErr_Format(PyExc_TypeError, "call_as_kernel takes a function, a dict and a name");
-    if (!follow_thread_count(args[0]))
-        return NULL;
-    PyObject *results =
-        owp_call_by_name((owp_arguments){args + 2, (size_t)count - 2, keywords}, true);
-    (void)ow_set_max_threads(thread_cap);
-    if (results && !count_call(args[1], args[2]))
-        Py_CLEAR(results);
-    return results;
+    return call_counted(args[0], args[1],
+                        (owp_arguments){args + 2, (size_t)count - 2, keywords, .allocate = NULL});
+}
+
+PyObject *owp_call_allocating(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                              PyObject *keywords) {
+    if (count < 4 || !PyDict_Check(args[1]))
+        return PyErr_Format(PyExc_TypeError,
+                            "call_allocating takes a function, a dict, a function and a name");
+    return call_counted(
+        args[0], args[1],
+        (owp_arguments){args + 3, (size_t)count - 3, keywords, .allocate = args[2]});
 }
 
 typedef struct saved_stream {

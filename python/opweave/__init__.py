@@ -7,9 +7,12 @@ import typing as _typing
 
 from . import _core, _operators, _slim, cuda, errors
 from ._core import (
+    Generator,
     Tensor,
     call,
+    default_generator,
     from_dlpack,
+    infer,
     isa,
     max_threads,
     set_max_threads,
@@ -17,8 +20,10 @@ from ._core import (
     trim_scratch,
 )
 from ._distinct import unique
+from ._generators import manual_seed, use_generator
 from ._operators import *  # noqa: F403
 from ._registry import load, schemas
+from ._specs import TensorSpec
 from .errors import Error
 
 # A second interpreter is given a copy of the extension, whose own check then does not run.
@@ -27,19 +32,25 @@ _core.check_interpreter()
 __version__ = _core.version
 __all__ = [
     "Error",
+    "Generator",
     "Tensor",
+    "TensorSpec",
     "call",
     "cuda",
+    "default_generator",
     "errors",
     "from_dlpack",
+    "infer",
     "isa",
     "load",
+    "manual_seed",
     "max_threads",
     "schemas",
     "set_max_threads",
     "supports",
     "trim_scratch",
     "unique",
+    "use_generator",
 ]
 __all__ += _operators.__all__
 

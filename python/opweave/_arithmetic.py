@@ -73,7 +73,10 @@ def _numpy_reads(tensor: Tensor) -> bool:
 
 @functools.cache
 def _numpy_has(dtype: str) -> bool:
-    return hasattr(sys.modules["numpy"], dtype) or bool(importlib.util.find_spec("ml_dtypes"))
+    if hasattr(sys.modules["numpy"], dtype):
+        return True
+    is_installed = bool(importlib.util.find_spec("ml_dtypes"))
+    return is_installed and hasattr(importlib.import_module("ml_dtypes"), dtype)
 
 
 def _as_tensor(number: complex, partner: Tensor) -> object:

@@ -54,7 +54,7 @@ def _define_functions(
 ) -> dict[str, Callable[..., Any]]:
     groups = defaultdict(list)
     for overload in map(_Overload._make, operators):
-        groups[overload.name.partition(".")[0]].append(overload)
+        groups[overload.name.rpartition("::")[2].partition(".")[0]].append(overload)
     return {
         name: _core.define(
             name,

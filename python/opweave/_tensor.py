@@ -57,8 +57,9 @@ def to_numpy(tensor: Tensor, dtype: object, copy: bool | None) -> object:
             narrow = numpy.dtype(getattr(importlib.import_module("ml_dtypes"), tensor.dtype))
         except ImportError as error:
             raise ExchangeError(f"NumPy needs ml_dtypes for {tensor.dtype}") from error
-        bits = _core.call("opweave::view.dtype", tensor, f"uint{8 * narrow.itemsize}")
-        array = numpy.asarray(bits).view(narrow)
+        except (AttributeError, TypeError) as error:
+            raise ExchangeError(f"neither NumPy nor ml_dtypes has {tensor.dtype}") from error
+        array = numpy.asarray(_core.view_bits(tensor)).view(narrow)
     options = {} if copy is None else {"copy": copy}
     return (numpy.array if options else numpy.asarray)(array, dtype, **options)
 

@@ -57,5 +57,9 @@ class DeviceError(Error, RuntimeError):
     """A device is missing or failed, or tensors are on different ones."""
 
 
+class DataDependentError(Error, ValueError):
+    """`infer` cannot tell a result without the elements."""
+
+
 class ExchangeError(Error, BufferError):
     """A tensor cannot pass to or from another library as asked."""

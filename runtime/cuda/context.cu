@@ -74,3 +74,15 @@ uint64_t owk_cuda_context_id(int32_t index) {
         driver().get_id(nullptr, &id);
     return id;
 }
+
+cudaError_t owk_cuda_clear_now(void *memory, size_t size) {
+    cudaStream_t own = nullptr;
+    cudaError_t error = cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+    if (error != cudaSuccess)
+        return error;
+    error = cudaMemsetAsync(memory, 0, size, own);
+    if (error == cudaSuccess)
+        error = cudaStreamSynchronize(own);
+    owk_cuda_succeeds(cudaStreamDestroy(own));
+    return error;
+}

@@ -33,25 +33,12 @@ stream_record *find(int32_t device, uint64_t context, ow_stream stream) {
     return nullptr;
 }
 
-/* On a stream of its own, which has nothing to wait for and is in no capture. */
-cudaError_t clear_now(int *is_claimed) {
-    cudaStream_t own = nullptr;
-    cudaError_t error = cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
-    if (error != cudaSuccess)
-        return error;
-    error = cudaMemsetAsync(is_claimed, 0, sizeof *is_claimed, own);
-    if (error == cudaSuccess)
-        error = cudaStreamSynchronize(own);
-    owk_cuda_succeeds(cudaStreamDestroy(own));
-    return error;
-}
-
 /* With unified addressing, mapped memory has the same address on the host and on the device. */
 cudaError_t add(int32_t device, uint64_t context, ow_stream stream, stream_record **record) {
     void *fault = nullptr, *is_claimed = nullptr, *added = malloc(sizeof **record);
     cudaError_t error = added ? cudaMalloc(&is_claimed, sizeof(int)) : cudaErrorMemoryAllocation;
     if (error == cudaSuccess)
-        error = clear_now(static_cast<int *>(is_claimed));
+        error = owk_cuda_clear_now(is_claimed, sizeof(int));
     if (error == cudaSuccess)
         error = cudaHostAlloc(&fault, sizeof(owk_fault_record),
                               cudaHostAllocPortable | cudaHostAllocMapped);
@@ -83,7 +70,7 @@ ow_status take_fault(int32_t index, ow_stream stream, owk_fault_record *fault) {
         *fault = *record->fault;
         __atomic_store_n(&record->fault->is_written, 0, __ATOMIC_RELEASE);
         status = owk_set_up("clear a stream's error record",
-                            [=] { return clear_now(record->is_claimed); });
+                            [=] { return owk_cuda_clear_now(record->is_claimed, sizeof(int)); });
     }
     pthread_mutex_unlock(&lock);
     return status;

@@ -50,7 +50,9 @@ ow_status owk_check_argument(const ow_parameter *parameter, const void *value) {
     case OW_TYPE_TENSOR: return check_presence(parameter, *(const ow_tensor *const *)value);
     case OW_TYPE_STRING: return check_presence(parameter, *(const char *const *)value);
     case OW_TYPE_SCALAR: return check_enum(parameter, value, OW_SCALAR_COMPLEX);
-    case OW_TYPE_DTYPE: return check_enum(parameter, value, OWK_DTYPE_LIMIT - 1);
+    case OW_TYPE_DTYPE: /* a registry's own rows leave gaps among the values */
+        return check_enum(parameter, value,
+                          owk_size_of(*(const ow_dtype *)value) ? OWK_DTYPE_LIMIT : 0);
     case OW_TYPE_LAYOUT: return check_enum(parameter, value, OW_LAYOUT_STRIDED);
     case OW_TYPE_MEMORY_FORMAT:
         return check_enum(parameter, value, OW_MEMORY_FORMAT_CHANNELS_LAST_3D);

@@ -1,5 +1,7 @@
 #include "runtime/dispatch/call.h"
 
+#include <stdio.h>
+
 #include "runtime/cuda/seam.h"
 #include "runtime/dispatch/entry.h"
 #include "runtime/dispatch/promotion.h"
@@ -40,6 +42,8 @@ static ow_status summarise_argument(owk_call *call, const owk_parameter *paramet
     for (size_t i = 0; i < tensors.size; i++) {
         if (!tensors.data[i])
             continue;
+        if (tensors.data[i]->storage->is_placeholder && call->mode != OWK_INFERS)
+            return owk_check_elements(parameter->info.name, tensors.data[i]);
         if (!tensors.data[i]->storage->is_wrapped_number)
             OWK_TRY(merge_device(call, found, parameter->info.name, owk_device(tensors.data[i])));
         if (!found->first_tensor)
@@ -65,11 +69,12 @@ static ow_dtype dispatch_dtype(const owk_call *call, const ow_tensor *first_tens
 static ow_status refuse_cell(const owk_call *call) {
     const ow_operator *op = call->op;
     const char *dtype = ow_dtype_name(call->dtype), *backend = backend_names[call->device.type];
-    owk_text offered = {""}, remedy = {""};
-    for (size_t i = 0; i < ow_dtype_count(); i++)
+    char offered[768] = ""; /* with a registry's own dtypes, the list outgrows an owk_text */
+    for (size_t i = 0, used = 0; i < ow_dtype_count() && used < sizeof offered; i++)
         if (owk_set_has(op->offered[call->device.type], ow_dtype_at(i)))
-            owk_append(&offered, "%s%s", offered.text[0] ? ", " : "",
-                       ow_dtype_name(ow_dtype_at(i)));
+            used += (size_t)snprintf(offered + used, sizeof offered - used, "%s%s",
+                                     used ? ", " : "", ow_dtype_name(ow_dtype_at(i)));
+    owk_text remedy = {""};
     if (owk_set_has(op->left_out[call->device.type], call->dtype))
         owk_append(&remedy,
                    "This slim build leaves it out: add %s to -Ddtypes, or `%s %s %s` to the "
@@ -81,23 +86,28 @@ static ow_status refuse_cell(const owk_call *call) {
     else
         owk_append(&remedy, "Its kernel cannot serve %s there.", dtype);
     return owk_fail(OW_ERROR_UNSUPPORTED, "%s is not supported on %s (supported: %s). %s", dtype,
-                    backend, offered.text[0] ? offered.text : "nothing", remedy.text);
+                    backend, offered[0] ? offered : "nothing", remedy.text);
 }
 
 ow_status owk_call_begin(owk_call *call, const ow_operator *op, const void *args,
                          ow_tensor *const *given) {
     owk_call_init(call, op, args, given);
+    return owk_check_call(call);
+}
+
+ow_status owk_check_call(owk_call *call) {
+    const ow_operator *op = call->op;
     const owk_settings *settings = owk_get_settings();
     if (settings->problem[0])
         return owk_fail(OW_ERROR_ARGUMENT, "%s", settings->problem);
     argument_summary found = {NULL, NULL};
     for (size_t i = 0; i < op->parameter_count; i++)
         OWK_TRY(summarise_argument(call, &op->parameters[i], &found));
-    if (!found.device_argument && given && given[0])
-        call->device = owk_device(given[0]);
+    if (!found.device_argument && call->given && call->given[0])
+        call->device = owk_device(call->given[0]);
 
     if (op->promotion)
-        OWK_TRY(owk_promote_arguments(op, args, &call->dtype));
+        OWK_TRY(owk_promote_arguments(op, call->args, &call->dtype));
     else
         call->dtype = dispatch_dtype(call, found.first_tensor);
     if (!owk_set_has(op->offered[call->device.type], call->dtype))
@@ -111,19 +121,24 @@ ow_status owk_call_begin(owk_call *call, const ow_operator *op, const void *args
     return owk_cuda_enter(call->device.index, &call->previous_cuda_device);
 }
 
-ow_status owk_call_end(owk_call *call, ow_status status, ow_value *results) {
-    for (size_t i = 0; i < call->op->result_count; i++) {
-        if (status != OW_OK || !results)
-            ow_value_release(&call->results[i]);
-        if (results)
-            results[i] = call->results[i];
-    }
+ow_status owk_call_leave(owk_call *call, ow_status status) {
     if (call->scratch)
         owk_scratch_return(call->scratch);
     if (call->previous_cuda_device >= 0)
         owk_cuda_leave(call->previous_cuda_device);
-    if (status == OW_ERROR_OUT_OF_MEMORY)
-        status = call->scratch_failure;
+    return status == OW_ERROR_OUT_OF_MEMORY ? call->scratch_failure : status;
+}
+
+ow_status owk_call_end(owk_call *call, ow_status status, ow_value *results) {
+    if (status == OW_OK && results && owk_any_scope_is_open())
+        status = owk_scope_adopt(call->results, call->op->result_count);
+    for (size_t i = 0; i < call->op->result_count; i++) {
+        if (status != OW_OK || !results)
+            owk_value_drop(&call->results[i]);
+        if (results)
+            results[i] = call->results[i];
+    }
+    status = owk_call_leave(call, status);
     return status == OW_OK ? OW_OK : owk_prefix_error(call->op->name, status);
 }
 

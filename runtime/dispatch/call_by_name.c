@@ -1,18 +1,10 @@
 /* Binds tagged arguments to an operator's parameters, as Python does, and calls it. */
-#include "runtime/dispatch/convert.h"
+#include "runtime/dispatch/binding.h"
+#include "runtime/dispatch/call.h"
 #include "runtime/platform/error.h"
 
-typedef struct binding {
-    const ow_value *values[OWK_MAX_ARGUMENTS];
-    const ow_value *out;
-    owk_converted converted[OWK_MAX_ARGUMENTS];
-    owk_wrapped_number numbers[2];     /* only the first two parameters may take one */
-    ow_scalar args[OWK_MAX_ARGUMENTS]; /* holds the kernel's struct: no C form is larger */
-    ow_tensor *outputs[OWK_MAX_RESULTS];
-} binding;
-
 static ow_status bind_positional(const ow_operator *op, const ow_value *arguments, size_t count,
-                                 binding *bound) {
+                                 owk_binding *bound) {
     size_t most = 0;
     for (size_t i = 0; i < op->parameter_count; i++) {
         bound->values[i] = i < count ? &arguments[i] : NULL;
@@ -25,7 +17,8 @@ static ow_status bind_positional(const ow_operator *op, const ow_value *argument
     return OW_OK;
 }
 
-static ow_status bind_keyword(const ow_operator *op, const ow_keyword *keyword, binding *bound) {
+static ow_status bind_keyword(const ow_operator *op, const ow_keyword *keyword,
+                              owk_binding *bound) {
     if (!keyword->name)
         return owk_fail(OW_ERROR_ARGUMENT, "a keyword's name is NULL");
     const ow_value **slot = op->has_out && strcmp(keyword->name, "out") == 0 ? &bound->out : NULL;
@@ -41,7 +34,7 @@ static ow_status bind_keyword(const ow_operator *op, const ow_keyword *keyword, 
     return OW_OK;
 }
 
-static ow_status bind_outputs(const ow_operator *op, binding *bound) {
+static ow_status bind_outputs(const ow_operator *op, owk_binding *bound) {
     const ow_value *out = bound->out;
     ow_tensors tensors = {NULL, 0};
     if (out->type == OW_TYPE_TENSOR)
@@ -56,8 +49,21 @@ static ow_status bind_outputs(const ow_operator *op, binding *bound) {
     return OW_OK;
 }
 
+OWK_INLINE ow_status bind_value(const owk_parameter *parameter, size_t i, const ow_value *value,
+                                owk_binding *bound) {
+    if (value->type != OW_TYPE_TENSOR && parameter->info.takes_number)
+        value = owk_wrap_number(value, &bound->numbers[i]);
+    return owk_convert(parameter, value, &bound->converted[i], bound->args);
+}
+
+ow_status owk_bind_all(const ow_operator *op, const ow_value *values, owk_binding *bound) {
+    for (size_t i = 0; i < op->parameter_count; i++)
+        OWK_TRY(bind_value(&op->parameters[i], i, &values[i], bound));
+    return OW_OK;
+}
+
 static ow_status bind(const ow_operator *op, const ow_value *arguments, size_t argument_count,
-                      const ow_keyword *keywords, size_t keyword_count, binding *bound) {
+                      const ow_keyword *keywords, size_t keyword_count, owk_binding *bound) {
     if ((argument_count && !arguments) || (keyword_count && !keywords))
         return owk_fail(OW_ERROR_ARGUMENT, "arguments or keywords are counted, but NULL");
     OWK_TRY(bind_positional(op, arguments, argument_count, bound));
@@ -69,9 +75,7 @@ static ow_status bind(const ow_operator *op, const ow_value *arguments, size_t a
         if (!value)
             return owk_fail(OW_ERROR_TYPE, "%s is missing; the schema is %s", parameter->info.name,
                             op->schema);
-        if (value->type != OW_TYPE_TENSOR && parameter->info.takes_number)
-            value = owk_wrap_number(value, &bound->numbers[i]);
-        OWK_TRY(owk_convert(parameter, value, &bound->converted[i], bound->args));
+        OWK_TRY(bind_value(parameter, i, value, bound));
     }
     if (bound->out && bound->out->type == OW_TYPE_NONE)
         bound->out = NULL;
@@ -96,29 +100,61 @@ OWK_INLINE ow_status deliver(ow_status status, ow_value *made, size_t count, ow_
     return status;
 }
 
-ow_status ow_operator_call(const ow_operator *op, const ow_value *arguments, size_t argument_count,
-                           const ow_keyword *keywords, size_t keyword_count, ow_value *results,
-                           size_t result_capacity) {
+/* ow_operator_call and ow_operator_infer differ in one step. */
+static ow_status bind_and_run(const ow_operator *op, const ow_value *arguments,
+                              size_t argument_count, const ow_keyword *keywords,
+                              size_t keyword_count, ow_value *results, size_t result_capacity,
+                              owk_call_mode mode) {
     if (!op)
         return deliver(owk_fail(OW_ERROR_ARGUMENT, "the operator is NULL"), NULL, 0, results,
                        result_capacity);
-    binding bound;
+    owk_binding bound;
     ow_value made[OWK_MAX_RESULTS];
     ow_status status = bind(op, arguments, argument_count, keywords, keyword_count, &bound);
-    if (status == OW_OK)
-        status = op->run(bound.args, bound.out ? bound.outputs : NULL, made);
-    else
+    if (status != OW_OK)
         owk_prefix_error(op->name, status);
+    else if (mode == OWK_INFERS)
+        status = owk_infer(op, bound.args, bound.out ? bound.outputs : NULL, made);
+    else
+        status = op->run(bound.args, bound.out ? bound.outputs : NULL, made);
     return deliver(status, made, op->result_count, results, result_capacity);
+}
+
+static ow_status find_and_run(const char *name, const ow_value *arguments, size_t argument_count,
+                              const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                              size_t result_capacity, owk_call_mode mode) {
+    const ow_operator *op;
+    const ow_status status = ow_operator_find(name, &op);
+    if (status != OW_OK)
+        return deliver(status, NULL, 0, results, result_capacity);
+    return bind_and_run(op, arguments, argument_count, keywords, keyword_count, results,
+                        result_capacity, mode);
+}
+
+ow_status ow_operator_call(const ow_operator *op, const ow_value *arguments, size_t argument_count,
+                           const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                           size_t result_capacity) {
+    return bind_and_run(op, arguments, argument_count, keywords, keyword_count, results,
+                        result_capacity, OWK_RUNS);
+}
+
+ow_status ow_operator_infer(const ow_operator *op, const ow_value *arguments, size_t argument_count,
+                            const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                            size_t result_capacity) {
+    return bind_and_run(op, arguments, argument_count, keywords, keyword_count, results,
+                        result_capacity, OWK_INFERS);
 }
 
 ow_status ow_call(const char *name, const ow_value *arguments, size_t argument_count,
                   const ow_keyword *keywords, size_t keyword_count, ow_value *results,
                   size_t result_capacity) {
-    const ow_operator *op;
-    const ow_status status = ow_operator_find(name, &op);
-    if (status != OW_OK)
-        return deliver(status, NULL, 0, results, result_capacity);
-    return ow_operator_call(op, arguments, argument_count, keywords, keyword_count, results,
-                            result_capacity);
+    return find_and_run(name, arguments, argument_count, keywords, keyword_count, results,
+                        result_capacity, OWK_RUNS);
+}
+
+ow_status ow_infer(const char *name, const ow_value *arguments, size_t argument_count,
+                   const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                   size_t result_capacity) {
+    return find_and_run(name, arguments, argument_count, keywords, keyword_count, results,
+                        result_capacity, OWK_INFERS);
 }

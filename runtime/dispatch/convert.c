@@ -27,6 +27,7 @@ static const struct {
     [OW_TYPE_FLOATS] = {"float[]", .size = sizeof(ow_floats), .item = OW_TYPE_FLOAT},
     [OW_TYPE_STRINGS] = {"str[]", .size = sizeof(ow_strings)},
     [OW_TYPE_TENSOR_LIST] = {.name = "Tensor[]"},
+    [OW_TYPE_GENERATOR] = {"Generator", .size = sizeof(ow_generator *)},
 };
 
 /* None if it is no number. */
@@ -131,4 +132,18 @@ ow_status owk_convert_any(const owk_parameter *parameter, const ow_value *given,
     const void *payload = &value->as;
     memcpy(field, parameter->is_pointed_to ? (const void *)&payload : payload, size);
     return OW_OK;
+}
+
+ow_value owk_tagged_argument(const void *args, const owk_parameter *parameter) {
+    static const char zeros[sizeof(ow_scalar)];
+    const ow_type type = parameter->info.type;
+    const void *payload = owk_argument(args, parameter);
+    ow_value value = {.type = OW_TYPE_NONE};
+    const size_t telling_bytes = type == OW_TYPE_SCALAR ? sizeof(ow_scalar_kind) : types[type].size;
+    if (!payload || (parameter->info.is_optional && !parameter->is_pointed_to &&
+                     memcmp(payload, zeros, telling_bytes) == 0))
+        return value;
+    value.type = type;
+    memcpy(&value.as, payload, types[type].size);
+    return value;
 }

@@ -28,6 +28,9 @@ typedef struct owk_wrapped_number {
 /* Gives a tensor's value if `given` is a number, and else `given`. */
 const ow_value *owk_wrap_number(const ow_value *given, owk_wrapped_number *wrapped);
 
+/* The other way: an argument in the kernel's struct, as a tagged value. */
+ow_value owk_tagged_argument(const void *args, const owk_parameter *parameter);
+
 ow_status owk_convert_any(const owk_parameter *parameter, const ow_value *given,
                           owk_converted *converted, void *args);
 

@@ -5,6 +5,7 @@
 
 #include "runtime/dispatch/call.h"
 #include "runtime/tensor/scalar.h"
+#include "runtime/tensor/scope.h"
 
 /* The instruction set plus 1, once plain calls may take the short way; until then 0. */
 extern int owk_plain_target;
@@ -19,6 +20,8 @@ OWK_INLINE void owk_call_init(owk_call *call, const ow_operator *op, const void 
     call->scratch = NULL;
     call->previous_cuda_device = -1;
     call->scratch_failure = OW_ERROR_OUT_OF_MEMORY;
+    call->mode = OWK_RUNS;
+    call->is_in_place = false;
     for (size_t i = 0; i < op->result_count; i++)
         call->results[i] = (ow_value){.type = op->results[i].type};
 }
@@ -30,11 +33,12 @@ OWK_INLINE bool owk_is_plain_argument(const ow_parameter *parameter, const void 
     switch (parameter->type) {
     case OW_TYPE_BOOL:
     case OW_TYPE_INT:
+    case OW_TYPE_GENERATOR:
     case OW_TYPE_FLOAT: return true;
     case OW_TYPE_TENSOR:
         if (!*tensor)
             return parameter->is_optional;
-        return owk_is_cpu(owk_device(*tensor)) &&
+        return owk_is_cpu(owk_device(*tensor)) && !(*tensor)->storage->is_placeholder &&
                !(parameter->takes_number && (*tensor)->storage->is_wrapped_number);
     case OW_TYPE_SCALAR:
         return owk_is_number(*scalar) || (parameter->is_optional && scalar->kind == OW_SCALAR_NONE);
@@ -79,6 +83,16 @@ OWK_INLINE ow_dtype owk_plain_dtype(const ow_operator *op, const void *args) {
     return is_widened ? OW_DTYPE_NONE : dtype;
 }
 
+OWK_INLINE bool owk_takes_plain_calls(void) {
+    return __atomic_load_n(&owk_plain_target, __ATOMIC_RELAXED) != 0;
+}
+
+/* Whether owk_call_begin is sure to accept it, and has nothing to record. */
+OWK_INLINE bool owk_is_plain_call(const ow_operator *op, const void *args) {
+    return owk_takes_plain_calls() &&
+           owk_set_has(op->offered[OW_DEVICE_CPU], owk_plain_dtype(op, args));
+}
+
 /* As owk_call_begin. */
 OWK_INLINE ow_status owk_enter(owk_call *call, const ow_operator *op, const void *args,
                                ow_tensor *const *given) {
@@ -96,7 +110,8 @@ OWK_INLINE ow_status owk_enter(owk_call *call, const ow_operator *op, const void
 OWK_INLINE ow_status owk_leave(owk_call *call, const ow_operator *op, ow_status status,
                                ow_value *results) {
     if (status != OW_OK || !results || op->result_count != 1 ||
-        op->results[0].type != OW_TYPE_TENSOR || call->scratch || call->previous_cuda_device >= 0)
+        op->results[0].type != OW_TYPE_TENSOR || call->scratch || call->previous_cuda_device >= 0 ||
+        owk_any_scope_is_open())
         return owk_call_end(call, status, results);
     results->type = OW_TYPE_TENSOR;
     results->as.tensor = call->results[0].as.tensor;

@@ -3,6 +3,7 @@
  * An outside operator hides a built-in one of the same name, so that a program goes on reaching its
  * own when a release takes that name. "opweave::" before a name always means the built-in one. */
 #include "runtime/dispatch/operator.h"
+#include "runtime/dispatch/left_out.h"
 
 #include <stdlib.h>
 
@@ -59,14 +60,14 @@ const ow_operator *ow_operator_at(size_t index) {
 static const char *next_name(const char *name) { return name + strlen(name) + 1; }
 
 const char *ow_operator_left_out(size_t index) {
-    const char *name = owk_built_in_registry.left_out;
+    const char *name = owk_left_out_names();
     for (; *name && index > 0; index--)
         name = next_name(name);
     return *name ? name : NULL;
 }
 
 static bool is_left_out(const char *name) {
-    const char *other = owk_built_in_registry.left_out;
+    const char *other = owk_left_out_names();
     while (*other && strcmp(other, name) != 0)
         other = next_name(other);
     return *other;
@@ -82,7 +83,7 @@ static ow_status not_found(const char *name) {
     owk_text overloads = {""};
     for (size_t i = 0; i < ow_operator_count(); i++)
         list_if_overload(&overloads, name, ow_operator_at(i)->name);
-    for (const char *other = owk_built_in_registry.left_out; *other; other = next_name(other))
+    for (const char *other = owk_left_out_names(); *other; other = next_name(other))
         list_if_overload(&overloads, name, other);
     return owk_fail(OW_ERROR_NOT_FOUND, "no operator is named '%s'%s", name, overloads.text);
 }

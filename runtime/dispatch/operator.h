@@ -28,9 +28,11 @@ typedef enum owk_promotion {
     OWK_PROMOTION_EXACT,      /* both of those, for a kernel that reads each operand as it is */
 } owk_promotion;
 
+struct owk_call;
+
 struct ow_operator {
     const char *name, *schema, *doc;
-    const char *derived_from; /* the entry that lists an in-place form's dtypes; else NULL */
+    const char *derived_from; /* the entry that lists a derived form's dtypes; else NULL */
     const owk_parameter *parameters;
     const ow_parameter *results;
     size_t parameter_count, result_count;
@@ -41,6 +43,9 @@ struct ow_operator {
     owk_dtype_set left_out[OWK_BACKEND_COUNT]; /* what the registry has, and a slim build lacks */
     owk_dtype_set *traced;                     /* for each backend: what is in the trace file */
     bool has_out, is_pointwise, crosses_devices;
+    bool is_foreach; /* each item is checked as a call of its own */
+    /* What follows the checks of a call that only infers. An old outside library has none. */
+    ow_status (*shape_rule)(struct owk_call *call, const void *args);
     /* `outputs` are the caller's, or NULL. `results` may be NULL; after a failure they are zero. */
     ow_status (*run)(const void *args, ow_tensor *const *outputs, ow_value *results);
 };

@@ -1,5 +1,5 @@
 /* How a shape rule states its tensor results. A kernel whose output size depends on the data calls
- * owk_output itself, once it knows. */
+ * owk_output itself, once it knows. A result that is never stated is left out: it stays NULL. */
 #pragma once
 
 #include "runtime/dispatch/call.h"
@@ -30,6 +30,31 @@ void owk_output_argument(owk_call *call, int index, const ow_tensor *argument);
 
 /* A `Tensor[]` result, whose items the shape rule then makes. */
 ow_status owk_output_list(owk_call *call, int index, size_t size, ow_tensor ***items);
+
+/* Refuses a caller's tensor for result `index` that cannot be written, whatever its shape. */
+ow_status owk_check_output(const owk_call *call, int index, const ow_tensor *output);
+
+/* What a composite gives to its calls in place of an output. It has a device, but no dtype. */
+typedef struct owk_blank {
+    ow_tensor tensor;
+    owk_storage storage;
+    owk_call *lender; /* in whose scratch the result is made; if NULL, it is allocated */
+} owk_blank;
+
+static inline void owk_blank_init(owk_blank *blank, ow_device device, owk_call *lender) {
+    blank->tensor.dtype = OW_DTYPE_NONE;
+    blank->tensor.storage = &blank->storage;
+    blank->storage.device = device;
+    blank->lender = lender;
+}
+
+static inline bool owk_is_blank(const ow_tensor *output) {
+    return output && output->dtype == OW_DTYPE_NONE;
+}
+
+/* Makes the tensor that a blank stands for. */
+ow_status owk_fill_blank(const owk_call *call, const owk_blank *blank, ow_dtype dtype,
+                         const owk_geometry *geometry, ow_device device, ow_tensor **tensor);
 
 static inline ow_tensor *owk_result(const owk_call *call, int index) {
     return call->results[index].as.tensor;

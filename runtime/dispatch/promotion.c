@@ -3,12 +3,28 @@
 #include "runtime/platform/error.h"
 #include "runtime/tensor/scalar.h"
 
-/* The first in the table, which puts float16 before bfloat16. */
-static ow_dtype with_kind_and_size(owk_kind kind, int64_t size) {
-    for (size_t i = 0; i < ow_dtype_count(); i++)
-        if (owk_kind_of(ow_dtype_at(i)) == kind && owk_size_of(ow_dtype_at(i)) == size)
-            return ow_dtype_at(i);
-    return OW_DTYPE_NONE;
+/* The float itself, and the wider ones that have each of its values. */
+static owk_dtype_set holders_of(ow_dtype dtype) {
+#define HOLDERS(held, holders) [held] = (holders),
+    static const owk_dtype_set wider[] = {OWK_FOR_EACH_HELD_FLOAT(HOLDERS)};
+    return wider[dtype] | (owk_dtype_set)1 << dtype;
+}
+
+/* One of the two if it holds the other, and else the first of float16, bfloat16 and float32 that
+ * holds both. */
+static ow_dtype promote_floats(ow_dtype a, ow_dtype b) {
+    const owk_dtype_set both = holders_of(a) & holders_of(b);
+    return owk_set_has(both, a) ? a : owk_set_has(both, b) ? b : (ow_dtype)__builtin_ctzll(both);
+}
+
+/* `b` is complex, and `a` may be. */
+static ow_dtype promote_by_parts(ow_dtype a, ow_dtype b) {
+    const ow_dtype parts = promote_floats(owk_part_dtype(a), owk_part_dtype(b));
+    if (parts == owk_part_dtype(b))
+        return b;
+    if (parts == owk_part_dtype(a) && parts != a)
+        return a;
+    return parts == OW_FLOAT64 ? OW_COMPLEX128 : OW_COMPLEX64;
 }
 
 /* OW_DTYPE_NONE for uint64 with a signed dtype, which nothing holds both of. */
@@ -18,16 +34,18 @@ static ow_dtype promote(ow_dtype a, ow_dtype b) {
     if (owk_kind_of(a) > owk_kind_of(b))
         return promote(b, a);
     const owk_dtype_row low = owk_dtype_info(a), high = owk_dtype_info(b);
-    if (low.kind == high.kind && low.size != high.size)
+    if (low.kind >= OWK_KIND_FLOAT)
+        return high.kind == OWK_KIND_FLOAT ? promote_floats(a, b) : promote_by_parts(a, b);
+    if (low.kind == high.kind)
         return low.size > high.size ? a : b;
-    /* These need twice the lower one's size to hold it: two floats of one size, an unsigned dtype
-     * in a signed one, and a float as a part of a complex number. */
-    const bool doubles = low.kind == high.kind ||
-                         (low.kind == OWK_KIND_UNSIGNED && high.kind == OWK_KIND_SIGNED) ||
-                         low.kind == OWK_KIND_FLOAT;
-    return doubles && 2 * low.size > high.size
-               ? with_kind_and_size(high.kind, 2 * (int64_t)low.size)
-               : b;
+    if (low.kind != OWK_KIND_UNSIGNED || high.kind != OWK_KIND_SIGNED || low.size < high.size)
+        return b;
+    switch (a) {
+    case OW_UINT8: return OW_INT16;
+    case OW_UINT16: return OW_INT32;
+    case OW_UINT32: return OW_INT64;
+    default: return OW_DTYPE_NONE;
+    }
 }
 
 typedef enum operand_form { SCALAR, NO_DIMENSIONS, DIMENSIONS, FORM_COUNT } operand_form;
@@ -118,6 +136,7 @@ ow_status owk_promote_arguments(const ow_operator *op, const void *args, ow_dtyp
         return owk_fail(OW_ERROR_TYPE, "%s is %s, and no dtype holds both that and %s",
                         state.conflict, ow_dtype_name(state.conflict_dtype),
                         ow_dtype_name(state.dtype));
-    *dtype = state.has_complex ? promote(state.dtype, OW_COMPLEX64) : state.dtype;
+    const bool becomes_complex = state.has_complex && owk_kind_of(state.dtype) != OWK_KIND_COMPLEX;
+    *dtype = becomes_complex ? promote(state.dtype, OW_COMPLEX64) : state.dtype;
     return OW_OK;
 }

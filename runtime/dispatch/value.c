@@ -13,6 +13,7 @@ ow_value ow_value_dtype(ow_dtype dtype) { return VALUE(DTYPE, dtype); }
 ow_value ow_value_device(ow_device device) { return VALUE(DEVICE, device); }
 ow_value ow_value_stream(ow_stream stream) { return VALUE(STREAM, stream); }
 ow_value ow_value_layout(ow_layout layout) { return VALUE(LAYOUT, layout); }
+ow_value ow_value_generator(ow_generator *generator) { return VALUE(GENERATOR, generator); }
 ow_value ow_value_tensors(ow_tensors tensors) { return VALUE(TENSORS, tensors); }
 ow_value ow_value_scalars(ow_scalars scalars) { return VALUE(SCALARS, scalars); }
 ow_value ow_value_bools(ow_bools bools) { return VALUE(BOOLS, bools); }

@@ -24,12 +24,19 @@ static const char *spoiled_argument(const owk_call *call, const ow_tensor *outpu
     return NULL;
 }
 
-ow_status owk_check_writing(const owk_call *call, const ow_tensor *output) {
+ow_status owk_check_writable(const ow_tensor *output) {
     if (output->storage->is_read_only)
         return owk_fail(OW_ERROR_READ_ONLY, "is read-only");
     if (owk_overlaps_itself(output))
         return owk_fail(OW_ERROR_OVERLAP, "overlaps itself: its shape is %s and its strides are %s",
                         owk_shape_text(output).text, owk_ints_text(ow_tensor_strides(output)).text);
+    return OW_OK;
+}
+
+ow_status owk_check_writing(const owk_call *call, const ow_tensor *output) {
+    if (output->storage->is_placeholder && call->mode != OWK_INFERS)
+        return owk_fail(OW_ERROR_ARGUMENT, "is a placeholder, which has no elements");
+    OWK_TRY(owk_check_writable(output));
     const char *spoiled = spoiled_argument(call, output);
     return spoiled ? owk_fail(OW_ERROR_OVERLAP, "overlaps %s", spoiled) : OW_OK;
 }

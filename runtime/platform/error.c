@@ -23,6 +23,7 @@ const char *ow_status_name(ow_status status) {
         [OW_ERROR_FIXED_STORAGE] = "OW_ERROR_FIXED_STORAGE",
         [OW_ERROR_OUT_OF_MEMORY] = "OW_ERROR_OUT_OF_MEMORY",
         [OW_ERROR_DEVICE] = "OW_ERROR_DEVICE",
+        [OW_ERROR_DATA_DEPENDENT] = "OW_ERROR_DATA_DEPENDENT",
     };
     return (size_t)status < OWK_COUNT(names) ? names[status] : "unknown status";
 }

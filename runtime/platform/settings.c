@@ -61,6 +61,15 @@ static bool has_fast_bfloat16_pairs(void) {
 #endif
 }
 
+static bool has_byte_quads(void) {
+#if defined(OWK_HAS_AVX512) && !defined(OWK_EMULATES_AVX512)
+    unsigned a, b, c, d;
+    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && has_all(c, bit_AVX512VNNI);
+#else
+    return false;
+#endif
+}
+
 /* Whether it is in the build, and the processor has it. */
 static bool can_run(owk_target isa) {
 #if defined(OWK_HAS_PORTABLE)
@@ -124,6 +133,7 @@ static void choose_threads(const char *wanted) {
 static void decide(void) {
     choose_isa(getenv("OPWEAVE_ISA"));
     settings.has_fast_bfloat16_pairs = has_fast_bfloat16_pairs();
+    settings.has_byte_quads = has_byte_quads();
     choose_threads(getenv("OPWEAVE_NUM_THREADS"));
     settings.is_tracing = owk_trace_start();
     if (!settings.problem[0] && !settings.is_tracing)

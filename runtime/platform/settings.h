@@ -20,6 +20,7 @@ typedef enum owk_target {
 typedef struct owk_settings {
     owk_target isa;
     bool has_fast_bfloat16_pairs; /* with AVX-512: see kernels/lib/gemm/cpu/pairs.h */
+    bool has_byte_quads;          /* and quads.h */
     int online_processors;
     int max_threads;
     bool follows_affinity; /* which may lower max_threads; not with OPWEAVE_NUM_THREADS */

@@ -9,7 +9,9 @@
 #include <opweave/opweave_call.h>
 #include <opweave/opweave_registry.h>
 
-#define OWK_ATTACHMENT_VERSION 1 /* as OW_KERNEL_VERSION */
+#include "runtime/dispatch/recipe.h"
+
+#define OWK_ATTACHMENT_VERSION 2 /* as OW_KERNEL_VERSION */
 
 struct owk_call;
 
@@ -45,9 +47,11 @@ typedef struct owk_outside_operator {
     ow_status (*run)(const void *args, ow_tensor *const *outputs, ow_value *results);
     ow_status (*compute)(const owk_outside_call *call);
     const ow_operator **registered; /* where the host puts its own description */
+    const char *derived_from;       /* since version 2: the entry of an in-place form, or NULL */
+    ow_status (*shape_rule)(const owk_outside_call *call); /* since version 2 */
 } owk_outside_operator;
 
-/* Each is the runtime's function of that name, with owk_ or ow_ before it. */
+/* Each is outside.c's function of that name, or the runtime's with owk_ or ow_ before it. */
 typedef struct owk_host {
     ow_status (*run)(const ow_operator *op, const void *args, ow_tensor *const *outputs,
                      ow_value *results);
@@ -70,6 +74,29 @@ typedef struct owk_host {
     ow_ints (*tensor_strides)(const ow_tensor *tensor);
     const char *(*dtype_name)(ow_dtype dtype);
     void (*value_release)(ow_value *value);
+
+    /* Since version 2. */
+    int32_t (*isa)(void); /* as a call's `target`, which never is AVX-512, 4 */
+    ow_status (*output_in_order_of)(struct owk_call *call, int index, ow_dtype dtype, ow_ints shape,
+                                    const ow_tensor *model);
+    /* As a typed function does: with every argument, and either of `outputs` and `results`. */
+    ow_status (*call_in_order)(const char *name, const ow_value *arguments, size_t argument_count,
+                               ow_tensor *const *outputs, ow_value *results, size_t result_count);
+    ow_status (*call)(const char *name, const ow_value *arguments, size_t argument_count,
+                      const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                      size_t result_capacity);
+    const char *(*last_error)(void);
+    ow_status (*tensor_wrap_strided)(void *data, ow_dtype dtype, ow_ints shape,
+                                     const ow_ints *strides, ow_device device, bool read_only,
+                                     void (*release)(void *), void *context, ow_tensor **tensor);
+    ow_tensor *(*tensor_retain)(const ow_tensor *tensor);
+    void (*tensor_release)(ow_tensor *tensor);
+    bool (*tensor_is_contiguous)(const ow_tensor *tensor);
+    ow_status (*tensor_get)(const ow_tensor *tensor, ow_ints index, ow_scalar *value);
+    size_t (*tensor_list_size)(const ow_tensor_list *list);
+    ow_tensor *(*tensor_list_get)(const ow_tensor_list *list, size_t index);
+    void (*tensor_list_release)(ow_tensor_list *list);
+    ow_status (*compose)(struct owk_call *call, const owk_recipe *recipe);
 } owk_host;
 
 struct ow_registry {

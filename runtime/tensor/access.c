@@ -5,7 +5,10 @@
 #include "runtime/tensor/scalar.h"
 #include "runtime/tensor/tensor.h"
 
-void *ow_tensor_data(const ow_tensor *tensor) { return tensor ? owk_data(tensor) : NULL; }
+void *ow_tensor_data(const ow_tensor *tensor) {
+    return tensor && !tensor->storage->is_placeholder ? owk_data(tensor) : NULL;
+}
+
 ow_dtype ow_tensor_dtype(const ow_tensor *tensor) { return tensor ? tensor->dtype : OW_DTYPE_NONE; }
 ow_device ow_tensor_device(const ow_tensor *tensor) {
     return tensor ? owk_device(tensor) : ow_cpu();
@@ -28,6 +31,10 @@ bool ow_tensor_is_contiguous(const ow_tensor *tensor) {
     return tensor && owk_is_contiguous(&tensor->geometry);
 }
 
+bool ow_tensor_is_placeholder(const ow_tensor *tensor) {
+    return tensor && tensor->storage->is_placeholder;
+}
+
 bool ow_tensor_is_read_only(const ow_tensor *tensor) {
     return tensor && tensor->storage->is_read_only;
 }
@@ -40,6 +47,7 @@ bool ow_tensor_shares_storage(const ow_tensor *first, const ow_tensor *second) {
 static ow_status locate(const ow_tensor *tensor, ow_ints index, char **element) {
     if (!tensor || (index.size && !index.data))
         return owk_fail(OW_ERROR_ARGUMENT, "%s is NULL", tensor ? "index" : "tensor");
+    OWK_TRY(owk_check_elements("tensor", tensor));
     const owk_geometry *geometry = &tensor->geometry;
     bool is_inside = index.size == (size_t)geometry->ndim;
     int64_t offset = 0;

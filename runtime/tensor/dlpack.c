@@ -123,6 +123,11 @@ ow_status ow_tensor_from_dlpack_legacy(struct DLManagedTensor *managed, ow_tenso
 static ow_status begin_export(const ow_tensor *tensor, const void *result, exported **made) {
     if (!tensor || !result)
         return owk_fail(OW_ERROR_ARGUMENT, "%s is NULL", tensor ? "managed" : "tensor");
+    OWK_TRY(owk_check_elements("tensor", tensor));
+    const owk_dtype_row row = owk_dtype_info(tensor->dtype);
+    if (row.dlpack_code == OWK_NO_DLPACK_CODE)
+        return owk_fail(OW_ERROR_UNSUPPORTED, "the row of %s has no DLPack code",
+                        ow_dtype_name(tensor->dtype));
     exported *export = owk_new(sizeof *export);
     if (!export)
         return OW_ERROR_OUT_OF_MEMORY;
@@ -130,7 +135,6 @@ static ow_status begin_export(const ow_tensor *tensor, const void *result, expor
     owk_storage_pin(export->storage);
     owk_geometry_copy(&export->geometry, &tensor->geometry);
 
-    const owk_dtype_row row = owk_dtype_info(tensor->dtype);
     const ow_device device = owk_device(tensor);
     const owk_dl_tensor description = {
         .data = tensor->storage->size ? owk_data(tensor) : NULL,

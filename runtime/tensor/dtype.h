@@ -3,6 +3,7 @@
 
 #include "dtype_table.h"
 #include "runtime/platform/helpers.h"
+#include "runtime/platform/small.h"
 
 OWK_BEGIN_C
 
@@ -17,8 +18,8 @@ typedef enum owk_kind {
 typedef struct owk_dtype_row {
     int size; /* 0 for what is no dtype */
     owk_kind kind;
-    ow_dtype compute; /* holds each of its values exactly */
-    int dlpack_code;
+    ow_dtype compute;      /* holds each of its values exactly */
+    int dlpack_code;       /* or OWK_NO_DLPACK_CODE */
     uint64_t largest_bits; /* of a float: any greater magnitude is NaN */
 } owk_dtype_row;
 
@@ -27,12 +28,18 @@ typedef struct owk_dtype_row {
 /* For code that is compiled for size, where the switch below would be copied into each file. */
 extern const owk_dtype_row owk_dtype_rows[OWK_DTYPE_LIMIT];
 
-#ifdef OWK_FOR_SIZE
-OWK_INLINE owk_dtype_row owk_dtype_info(ow_dtype dtype) {
+static inline owk_dtype_row owk_look_up_dtype(ow_dtype dtype) {
     return owk_dtype_rows[(uint32_t)dtype < OWK_DTYPE_LIMIT ? dtype : OW_DTYPE_NONE];
 }
+
+#ifdef OWK_FOR_SIZE
+OWK_INLINE owk_dtype_row owk_dtype_info(ow_dtype dtype) { return owk_look_up_dtype(dtype); }
 #else
 OWK_INLINE owk_dtype_row owk_dtype_info(ow_dtype dtype) {
+#if OWK_IS_SMALL
+    if (!__builtin_constant_p(dtype))
+        return owk_look_up_dtype(dtype);
+#endif
     switch (dtype) {
 #define OWK_ROW(value, name, ...)                                                                  \
     case value: {                                                                                  \
@@ -57,6 +64,20 @@ typedef uint64_t owk_dtype_set;
 
 OWK_INLINE bool owk_set_has(owk_dtype_set set, ow_dtype dtype) {
     return (uint32_t)dtype < OWK_DTYPE_LIMIT && (set >> dtype & 1);
+}
+
+/* Where one lacks these, a cast drops the sign, and all-zero bits are its least positive value. */
+OWK_INLINE bool owk_float_has_sign(ow_dtype dtype) {
+    return !owk_set_has(OWK_FLOATS_WITHOUT_SIGN, dtype);
+}
+
+OWK_INLINE bool owk_has_zero(ow_dtype dtype) {
+    return !owk_set_has(OWK_FLOATS_WITHOUT_ZERO, dtype);
+}
+
+/* Without it, a cast that overflows gives NaN or saturates. */
+OWK_INLINE bool owk_float_has_infinity(ow_dtype dtype) {
+    return !owk_set_has(OWK_FLOATS_WITHOUT_INFINITY, dtype);
 }
 
 ow_status owk_check_dtype(ow_dtype dtype);

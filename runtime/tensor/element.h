@@ -52,31 +52,106 @@ OWK_INLINE int64_t owk_load_integer(const void *from, ow_dtype dtype) {
     return owk_integer_of_bits(owk_load_bits(from, size), size, owk_kind_of(dtype));
 }
 
+#ifdef OWK_FOR_SIZE
+/* One copy of each conversion serves all the narrow floats. */
+static inline owk_float_format owk_float_format_of(ow_dtype dtype) {
+#define OWK_FORMAT(value, name, ...) [value] = OWK_FLOAT_FORMAT(__VA_ARGS__),
+    static const owk_float_format formats[] = {OWK_FOR_EACH_NARROW_FLOAT(OWK_FORMAT)};
+#undef OWK_FORMAT
+    return formats[dtype];
+}
+
+static inline float owk_load_float(const void *from, ow_dtype dtype) {
+    const int size = owk_size_of(dtype);
+    const uint32_t bits = (uint32_t)owk_load_bits(from, size);
+    return size == 4 ? owk_bits_float(bits) : owk_decode_float(owk_float_format_of(dtype), bits);
+}
+
+static inline void owk_store_float(void *to, ow_dtype dtype, float value) {
+    const int size = owk_size_of(dtype);
+    owk_store_bits(to, size,
+                   size == 4 ? owk_float_bits(value)
+                             : owk_encode_float(owk_float_format_of(dtype), value));
+}
+#else
+#define OWK_WIDEN(row, name, ...)                                                                  \
+    case row: return owk_##name##_to_float(bits);
+#define OWK_NARROW(row, name, ...)                                                                 \
+    case row: return owk_##name##_from_float(value);
+#define OWK_STORE(row, name, ...)                                                                  \
+    case row: owk_store_bits(to, owk_size_of(row), owk_##name##_from_float(value)); break;
+#define OWK_LABEL(row, ...) case row:
+
+OWK_INLINE float owk_widen_other(uint32_t bits, ow_dtype dtype) {
+    switch (dtype) {
+        OWK_FOR_EACH_OTHER_FLOAT(OWK_WIDEN)
+    default: return 0;
+    }
+}
+
+OWK_INLINE uint32_t owk_narrow_other(float value, ow_dtype dtype) {
+    switch (dtype) {
+        OWK_FOR_EACH_OTHER_FLOAT(OWK_NARROW)
+    default: return 0;
+    }
+}
+
+/* For a dtype that is not a constant: on the CPU each file has one copy of those, not each loop. */
+#ifdef __CUDACC__
+#define OWK_ONCE_A_FILE OWK_INLINE
+#define OWK_IS_CONSTANT(dtype) true
+#else
+#define OWK_ONCE_A_FILE static __attribute__((noinline, unused))
+#define OWK_IS_CONSTANT(dtype) __builtin_constant_p(dtype)
+#endif
+
+OWK_ONCE_A_FILE float owk_widen_any_other(uint32_t bits, ow_dtype dtype) {
+    return owk_widen_other(bits, dtype);
+}
+
+OWK_ONCE_A_FILE uint32_t owk_narrow_any_other(float value, ow_dtype dtype) {
+    return owk_narrow_other(value, dtype);
+}
+
 /* Of float32 or a narrower float. */
 OWK_INLINE float owk_load_float(const void *from, ow_dtype dtype) {
+    const bool is_constant = OWK_IS_CONSTANT(dtype);
     const uint32_t bits = (uint32_t)owk_load_bits(from, owk_size_of(dtype));
     switch (dtype) {
-#define OWK_WIDEN(value, name)                                                                     \
-    case value: return owk_##name##_to_float(bits);
-        OWK_FOR_EACH_NARROW_FLOAT(OWK_WIDEN)
-#undef OWK_WIDEN
+        OWK_FOR_EACH_STANDARD_NARROW_FLOAT(OWK_WIDEN)
+        OWK_FOR_EACH_OTHER_FLOAT(OWK_LABEL)
+        return is_constant ? owk_widen_other(bits, dtype) : owk_widen_any_other(bits, dtype);
     default: return owk_bits_float(bits);
     }
 }
 
 OWK_INLINE void owk_store_float(void *to, ow_dtype dtype, float value) {
+    const bool is_constant = OWK_IS_CONSTANT(dtype);
     switch (dtype) {
-#define OWK_NARROW(dtype_value, name)                                                              \
-    case dtype_value: owk_store_bits(to, owk_size_of(dtype), owk_##name##_from_float(value)); break;
-        OWK_FOR_EACH_NARROW_FLOAT(OWK_NARROW)
-#undef OWK_NARROW
+        OWK_FOR_EACH_STANDARD_NARROW_FLOAT(OWK_STORE)
+        OWK_FOR_EACH_OTHER_FLOAT(OWK_LABEL)
+        owk_store_bits(to, owk_size_of(dtype) == 1 ? 1 : 2,
+                       is_constant ? owk_narrow_other(value, dtype)
+                                   : owk_narrow_any_other(value, dtype));
+        break;
     default: memcpy(to, &value, sizeof value);
     }
 }
 
+#undef OWK_WIDEN
+#undef OWK_NARROW
+#undef OWK_STORE
+#undef OWK_LABEL
+#endif
+
 /* The dtype of a complex number's parts; any other dtype is its own. */
 OWK_INLINE ow_dtype owk_part_dtype(ow_dtype dtype) {
-    return dtype == OW_COMPLEX64 ? OW_FLOAT32 : dtype == OW_COMPLEX128 ? OW_FLOAT64 : dtype;
+#define OWK_PARTS_OF(whole, parts)                                                                 \
+    if (dtype == (whole))                                                                          \
+        return parts;
+    OWK_FOR_EACH_COMPLEX(OWK_PARTS_OF)
+#undef OWK_PARTS_OF
+    return dtype;
 }
 
 /* Of any float. */

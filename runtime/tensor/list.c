@@ -1,4 +1,5 @@
 #include "runtime/platform/error.h"
+#include "runtime/tensor/scope.h"
 #include "runtime/tensor/tensor.h"
 
 ow_status owk_tensor_list_create(size_t size, ow_tensor_list **list) {
@@ -22,9 +23,23 @@ ow_tensor *ow_tensor_list_get(const ow_tensor_list *list, size_t index) {
 }
 
 void ow_tensor_list_release(ow_tensor_list *list) {
+    if (owk_any_scope_is_open())
+        owk_scope_note_release(list, true);
+    owk_tensor_list_drop(list);
+}
+
+void owk_tensor_list_drop(ow_tensor_list *list) {
     if (!list)
         return;
     for (size_t i = 0; i < list->size; i++)
-        ow_tensor_release(list->items[i]);
+        owk_tensor_drop(list->items[i]);
     owk_delete(list);
+}
+
+void owk_value_drop(ow_value *value) {
+    if (value->type == OW_TYPE_TENSOR)
+        owk_tensor_drop(value->as.tensor);
+    else if (value->type == OW_TYPE_TENSOR_LIST)
+        owk_tensor_list_drop(value->as.tensor_list);
+    memset(value, 0, sizeof *value);
 }

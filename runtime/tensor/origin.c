@@ -30,7 +30,7 @@ ow_status owk_attach_to_origin(ow_tensor **borrowed, owk_storage *exported) {
     if (part->size == origin->size && part->is_read_only == origin->is_read_only) {
         OWK_TRY(
             owk_tensor_view(origin, tensor->dtype, &tensor->geometry, tensor->offset, borrowed));
-        ow_tensor_release(tensor);
+        owk_tensor_drop(tensor);
         return OW_OK;
     }
     /* A storage of its own keeps resize_ and as_strided within what was lent, and keeps its flag.

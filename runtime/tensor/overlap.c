@@ -76,8 +76,9 @@ static void add_dimensions(equation *sum, const ow_tensor *tensor, int64_t unit_
 bool owk_overlap(const ow_tensor *a, const ow_tensor *b) {
     const uintptr_t a_low = (uintptr_t)a->storage->data, b_low = (uintptr_t)b->storage->data;
     if (a_low >= b_low + (uintptr_t)b->storage->size ||
-        b_low >= a_low + (uintptr_t)a->storage->size ||
-        !owk_same_device(owk_device(a), owk_device(b)) || !owk_numel(a) || !owk_numel(b))
+        b_low >= a_low + (uintptr_t)a->storage->size || a->storage->is_placeholder ||
+        b->storage->is_placeholder || !owk_same_device(owk_device(a), owk_device(b)) ||
+        !owk_numel(a) || !owk_numel(b))
         return false;
 
     const int64_t a_size = owk_size_of(a->dtype), b_size = owk_size_of(b->dtype);

@@ -28,7 +28,7 @@ owk_element owk_scalar_to_element(ow_scalar scalar, ow_dtype dtype) {
     return element;
 }
 
-static double largest_finite(ow_dtype dtype) {
+double owk_largest_finite(ow_dtype dtype) {
     const owk_dtype_row row = owk_dtype_info(dtype);
     owk_element element;
     owk_store_bits(element.bytes, row.size, row.largest_bits);
@@ -39,7 +39,8 @@ static double largest_finite(ow_dtype dtype) {
 
 static bool real_fits(double value, ow_dtype dtype) {
     if (owk_kind_of(dtype) == OWK_KIND_FLOAT)
-        return !isfinite(value) || fabs(value) <= largest_finite(dtype);
+        return !isfinite(value) || (fabs(value) <= owk_largest_finite(dtype) &&
+                                    (value >= 0 || owk_float_has_sign(dtype)));
     /* A 64-bit limit rounds up as a double, to the first value that does not fit. */
     const double largest = (double)owk_largest_integer(dtype);
     return value >= (double)owk_least_integer(dtype) &&

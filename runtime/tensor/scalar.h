@@ -31,6 +31,9 @@ static inline ow_scalar owk_cast_scalar(ow_scalar scalar, ow_dtype dtype) {
     return owk_scalar_from_element(element.bytes, dtype);
 }
 
+/* Of a float. */
+double owk_largest_finite(ow_dtype dtype);
+
 /* Whether a tensor of `dtype` may be filled with it: a fraction truncates and non-zero is true,
  * but a value outside the dtype's range is an error that names the argument. None passes. */
 ow_status owk_check_fill(const char *name, ow_scalar scalar, ow_dtype dtype);

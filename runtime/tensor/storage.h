@@ -13,6 +13,7 @@ typedef struct owk_storage {
     ow_device device;
     bool is_borrowed, is_read_only;
     bool is_wrapped_number; /* a number that a call by name gave for a tensor */
+    bool is_placeholder;    /* it has a size, but no bytes */
     owk_block owned;
     ow_release_callback release; /* of borrowed memory */
     void *release_context;

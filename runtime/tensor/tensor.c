@@ -3,6 +3,7 @@
 
 #include "runtime/platform/error.h"
 #include "runtime/tensor/device.h"
+#include "runtime/tensor/scope.h"
 
 enum { MOST_BYTES_WITHIN = 256 };
 
@@ -37,6 +38,7 @@ OWK_INLINE first_tensor *create(ow_dtype dtype, const owk_geometry *geometry, ow
     storage->size = span.high - span.low;
     storage->device = device;
     storage->is_borrowed = storage->is_read_only = storage->is_wrapped_number = false;
+    storage->is_placeholder = false;
     storage->owned.data = NULL;
     storage->release = NULL;
     first->tensor.self.data = NULL;
@@ -64,6 +66,25 @@ ow_status owk_tensor_allocate(ow_dtype dtype, const owk_geometry *geometry, ow_d
     return OW_OK;
 }
 
+ow_status owk_tensor_placeholder(ow_dtype dtype, const owk_geometry *geometry, ow_device device,
+                                 ow_tensor **tensor) {
+    owk_span span;
+    OWK_TRY(owk_span_of(geometry, owk_size_of(dtype), &span));
+    first_tensor *first = create(dtype, geometry, span, device, 0);
+    if (!first)
+        return OW_ERROR_OUT_OF_MEMORY;
+    first->storage.data = first->elements;
+    first->storage.is_placeholder = true;
+    *tensor = &first->tensor;
+    return OW_OK;
+}
+
+ow_status owk_check_elements(const char *name, const ow_tensor *tensor) {
+    if (tensor->storage->is_placeholder)
+        return owk_fail(OW_ERROR_ARGUMENT, "%s is a placeholder, which has no elements", name);
+    return OW_OK;
+}
+
 ow_status owk_tensor_view(owk_storage *storage, ow_dtype dtype, const owk_geometry *geometry,
                           int64_t offset, ow_tensor **tensor) {
     ow_tensor *view = owk_new(sizeof *view);
@@ -83,39 +104,51 @@ ow_status owk_tensor_resize(ow_tensor *tensor, const owk_geometry *geometry) {
 }
 
 ow_status owk_deliver(const char *function, ow_status status, ow_tensor *made, ow_tensor **result) {
+    if (status == OW_OK && result && owk_any_scope_is_open())
+        status = owk_scope_adopt(&(ow_value){OW_TYPE_TENSOR, .as.tensor = made}, 1);
     if (result)
         *result = status == OW_OK ? made : NULL;
     if (!result || status != OW_OK)
-        ow_tensor_release(made);
+        owk_tensor_drop(made);
     return owk_prefix_error(function, status);
 }
 
-static ow_status check_description(ow_dtype dtype, ow_ints shape, ow_device device,
-                                   owk_geometry *geometry) {
+static ow_status check_description(ow_dtype dtype, ow_ints shape, const ow_ints *strides,
+                                   ow_device device, owk_geometry *geometry) {
     OWK_TRY(owk_check_dtype(dtype));
     OWK_TRY(owk_contiguous(shape, geometry));
-    return owk_check_device(device);
+    OWK_TRY(owk_check_device(device));
+    if (strides && (strides->size != shape.size || (strides->size && !strides->data)))
+        return owk_fail(OW_ERROR_SHAPE, "shape %s needs %zu strides, not %zu",
+                        owk_ints_text(shape).text, shape.size, strides->data ? strides->size : 0);
+    for (int d = 0; strides && d < geometry->ndim; d++)
+        geometry->strides[d] = strides->data[d];
+    return OW_OK;
 }
 
 ow_status ow_tensor_empty(ow_dtype dtype, ow_ints shape, ow_device device, ow_tensor **tensor) {
     owk_geometry geometry;
     ow_tensor *made = NULL;
-    ow_status status = check_description(dtype, shape, device, &geometry);
+    ow_status status = check_description(dtype, shape, NULL, device, &geometry);
     if (status == OW_OK)
         status = owk_tensor_allocate(dtype, &geometry, device, &made);
     return owk_deliver("ow_tensor_empty", status, made, tensor);
 }
 
+ow_status ow_tensor_placeholder(ow_dtype dtype, ow_ints shape, const ow_ints *strides,
+                                ow_device device, ow_tensor **tensor) {
+    owk_geometry geometry;
+    ow_tensor *made = NULL;
+    ow_status status = check_description(dtype, shape, strides, device, &geometry);
+    if (status == OW_OK)
+        status = owk_tensor_placeholder(dtype, &geometry, device, &made);
+    return owk_deliver("ow_tensor_placeholder", status, made, tensor);
+}
+
 ow_status owk_tensor_borrow(void *data, ow_dtype dtype, ow_ints shape, const ow_ints *strides,
                             ow_device device, bool read_only, ow_tensor **tensor) {
     owk_geometry geometry;
-    OWK_TRY(check_description(dtype, shape, device, &geometry));
-    if (strides && (strides->size != shape.size || (strides->size && !strides->data)))
-        return owk_fail(OW_ERROR_SHAPE, "shape %s needs %zu strides, not %zu",
-                        owk_ints_text(shape).text, shape.size, strides->data ? strides->size : 0);
-    for (int d = 0; strides && d < geometry.ndim; d++)
-        geometry.strides[d] = strides->data[d];
-
+    OWK_TRY(check_description(dtype, shape, strides, device, &geometry));
     owk_span span;
     OWK_TRY(owk_span_of(&geometry, owk_size_of(dtype), &span));
     if (span.high > 0 && !data)
@@ -147,8 +180,9 @@ ow_status ow_tensor_wrap_strided(void *data, ow_dtype dtype, ow_ints shape, cons
                                  ow_device device, bool read_only, ow_release_callback release,
                                  void *context, ow_tensor **tensor) {
     ow_tensor *made = NULL;
-    const ow_status status =
-        owk_tensor_borrow(data, dtype, shape, strides, device, read_only, &made);
+    ow_status status = owk_scope_reserve(1); /* a later failure would call `release` */
+    if (status == OW_OK)
+        status = owk_tensor_borrow(data, dtype, shape, strides, device, read_only, &made);
     if (status == OW_OK) {
         made->storage->release = release;
         made->storage->release_context = context;
@@ -159,6 +193,7 @@ ow_status ow_tensor_wrap_strided(void *data, ow_dtype dtype, ow_ints shape, cons
 static ow_status copy_to_device(const ow_tensor *tensor, ow_device device, ow_tensor **copy) {
     if (!tensor)
         return owk_fail(OW_ERROR_ARGUMENT, "tensor is NULL");
+    OWK_TRY(owk_check_elements("tensor", tensor));
     OWK_TRY(owk_check_device(device));
     OWK_TRY(owk_tensor_allocate(tensor->dtype, &tensor->geometry, device, copy));
     const owk_storage *storage = (*copy)->storage;
@@ -175,13 +210,18 @@ ow_status ow_tensor_to_device(const ow_tensor *tensor, ow_device device, ow_tens
 }
 
 ow_tensor *ow_tensor_retain(const ow_tensor *tensor) {
-    ow_tensor *shared = (ow_tensor *)tensor;
-    if (shared)
-        owk_count_up(&shared->references);
-    return shared;
+    if (owk_any_scope_is_open())
+        owk_scope_note_retain(tensor);
+    return owk_tensor_hold(tensor);
 }
 
 void ow_tensor_release(ow_tensor *tensor) {
+    if (owk_any_scope_is_open() && tensor)
+        owk_scope_note_release(tensor, owk_count_of(&tensor->references) == 1);
+    owk_tensor_drop(tensor);
+}
+
+void owk_tensor_drop(ow_tensor *tensor) {
     /* A sole owner races with nobody, and is spared the atomic write. */
     if (!tensor ||
         (owk_count_of(&tensor->references) > 1 && owk_count_down(&tensor->references) > 0))

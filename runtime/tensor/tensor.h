@@ -44,6 +44,25 @@ static inline int64_t owk_size_along(const ow_tensor *tensor, int dim) {
 ow_status owk_tensor_allocate(ow_dtype dtype, const owk_geometry *geometry, ow_device device,
                               ow_tensor **tensor);
 
+/* The same, with no elements behind it. */
+ow_status owk_tensor_placeholder(ow_dtype dtype, const owk_geometry *geometry, ow_device device,
+                                 ow_tensor **tensor);
+
+/* Refuses a placeholder. */
+ow_status owk_check_elements(const char *name, const ow_tensor *tensor);
+
+/* Retain and release for the library's own references, of which no scope knows. They take NULL. */
+static inline ow_tensor *owk_tensor_hold(const ow_tensor *tensor) {
+    ow_tensor *shared = (ow_tensor *)tensor;
+    if (shared)
+        owk_count_up(&shared->references);
+    return shared;
+}
+
+void owk_tensor_drop(ow_tensor *tensor);
+void owk_tensor_list_drop(ow_tensor_list *list);
+void owk_value_drop(ow_value *value);
+
 /* The caller answers for the view lying inside the storage. */
 ow_status owk_tensor_view(owk_storage *storage, ow_dtype dtype, const owk_geometry *geometry,
                           int64_t offset, ow_tensor **tensor);

@@ -21,7 +21,8 @@ enum {
     BYTES_PER_WORKER = 128 << 10,
     RANGES_PER_WORKER = 16,
     MOST_SHARES = 64,
-    SPIN_NANOSECONDS = 100000, /* about what it costs to wake a sleeping thread */
+    SPIN_NANOSECONDS = 100000,  /* about what it costs to wake a sleeping thread */
+    BURST_NANOSECONDS = 500000, /* between the jobs of a model's layers, with small calls between */
 };
 
 typedef struct job {
@@ -81,9 +82,10 @@ static int64_t nanoseconds(void) {
 }
 
 /* With the lock held: waits until `value` is no longer `old`, at first without sleeping. */
-static void await_change(const atomic_uint *value, unsigned old, pthread_cond_t *signal) {
+static void await_change(const atomic_uint *value, unsigned old, pthread_cond_t *signal,
+                         int64_t spin) {
     pthread_mutex_unlock(&pool.lock);
-    const int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+    const int64_t deadline = nanoseconds() + spin;
     while (*value == old && nanoseconds() < deadline)
         sched_yield();
     if (pthread_mutex_trylock(&pool.lock) != 0) {
@@ -113,7 +115,9 @@ static void adopt_float_modes(const job *work) {
     feholdexcept(&with_traps);
 }
 
+/* While jobs come in a burst, it stays awake for the next. */
 static void *help(void *unused) {
+    int64_t spin = SPIN_NANOSECONDS;
     pthread_mutex_lock(&pool.lock);
     while (!pool.is_stopping) {
         const unsigned seen = pool.posted;
@@ -128,7 +132,10 @@ static void *help(void *unused) {
             pool.working--;
             pthread_cond_signal(&pool.helpers_left);
         }
-        await_change(&pool.posted, seen, &pool.job_posted);
+        const int64_t idle_since = nanoseconds();
+        await_change(&pool.posted, seen, &pool.job_posted, spin);
+        spin =
+            nanoseconds() - idle_since < BURST_NANOSECONDS ? BURST_NANOSECONDS : SPIN_NANOSECONDS;
     }
     pthread_mutex_unlock(&pool.lock);
     return unused;
@@ -176,7 +183,7 @@ static void finish(void) {
     pthread_mutex_lock(&pool.lock);
     pool.open_job = NULL;
     while (pool.working)
-        await_change(&pool.working, pool.working, &pool.helpers_left);
+        await_change(&pool.working, pool.working, &pool.helpers_left, SPIN_NANOSECONDS);
     pool.is_busy = false;
     pthread_mutex_unlock(&pool.lock);
 }

@@ -106,7 +106,7 @@ static bool is_wrong_zero(long double given, long double exact) {
 }
 
 /* The complex functions whose signs of zero C's Annex G fixes. */
-static bool is_standard(const char *name) {
+static bool is_in_annex_g(const char *name) {
     const char *const others[] = {"expm1", "log1p", "rsqrt", "sigmoid", "silu"};
     for (int i = 0; i < COUNT_OF(others); i++)
         if (strcmp(name, others[i]) == 0)
@@ -128,7 +128,7 @@ static long double error_at(const sweep *s, number argument, number given, numbe
         given = (number){fabsl(given.real), fabsl(given.imaginary)};
         exact = (number){fabsl(exact.real), fabsl(exact.imaginary)};
     }
-    if (has_signs && is_standard(s->function->name) &&
+    if (has_signs && is_in_annex_g(s->function->name) &&
         (is_wrong_zero(given.real, exact.real) || is_wrong_zero(given.imaginary, exact.imaginary)))
         return INFINITY;
     const long double size = fmaxl(isfinite(given.real) ? fabsl(exact.real) : 0,

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
+from manual import blocks, follow
 
 ROOT = Path(__file__).parents[2]
 HEADING = "opweave-selection 1\n"
@@ -135,7 +136,11 @@ class Kit(Build):
         shutil.copytree(ROOT, self.source / "subprojects" / "opweave", ignore=not_source)
         options = [f"--prefix={folder}/first", "--libdir=lib", "-Dpkgconfig.relocatable=true"]
         options += ["-Dpython.platlibdir=python", "-Dpython.purelibdir=python"]
-        options += ["-Dopweave:ops=view", "-Dopweave:cuda=disabled", "-Dopweave:python=true"]
+        # The project's own kernels lie beside this registry, and are no part of Opweave.
+        (self.source / "built in.yaml").write_text("version: 2\nextends: opweave\n")
+        options += ["-Dopweave:registry=built in.yaml", "-Dopweave:isa=all"]
+        options += ["-Dopweave:ops=view,transpose.int,split_with_sizes,aten::empty.out"]
+        options += ["-Dopweave:cuda=disabled", "-Dopweave:python=true"]
         options += ["--force-fallback-for=opweave", "-Dwarning_level=2", "-Dwerror=true"]
         run("meson", "setup", self.build, self.source, *options)
         self.ninja()
@@ -146,6 +151,33 @@ class Kit(Build):
             "PKG_CONFIG_PATH": str(self.libraries / "pkgconfig"),
             "PYTHONPATH": str(self.prefix / "python"),
         }
+
+
+class Fetched(Build):
+    """The tutorial's first part, followed in an empty folder, with a git URL of this tree."""
+
+    def __init__(self, folder, checkout):
+        super().__init__(folder)
+        self.source = folder / "my scales"
+        self.build = self.source / "build"
+        self.source.mkdir()
+        self.environment = os.environ | {"OPWEAVE_URL": checkout.as_uri()}
+        self.environment["CMAKE_GENERATOR"] = "Unix Makefiles"
+        follow(blocks("tutorial.md", "Add a dtype, from CMake"), self.source, self.environment)
+
+
+@pytest.fixture(scope="session")
+def checkout(tmp_path_factory):
+    """A git repository of the tree as it is now, at a path with a space."""
+    folder = shutil.copytree(ROOT, tmp_path_factory.mktemp("git") / "op weave", ignore=not_source)
+    for command in (["init"], ["add", "."], ["commit", "-m", "The tree"]):
+        run("git", "-c", "user.name=tests", "-c", "user.email=", *command, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def fetched(tmp_path_factory, checkout):
+    return Fetched(tmp_path_factory.mktemp("fetched"), checkout)
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,11 @@ def one(kit, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def two(kit, tmp_path_factory):
+    return install_project(kit, "outside_two", tmp_path_factory.mktemp("two"))
+
+
+@pytest.fixture(scope="module")
 def namesakes(kit, tmp_path_factory):
     return install_project(kit, "namesakes", tmp_path_factory.mktemp("namesakes"))
 
@@ -48,6 +53,57 @@ def build_c(kit, source, program, *packages):
 def test_its_generated_tests_pass_on_the_cpu_and_under_the_shim(kit, one):
     report = kit.run("meson", "test", "-C", one, "--no-rebuild", "--print-errorlogs")
     assert re.search(r"cuda under the shim +OK", report)
+
+
+def test_pointwise_functions_and_kernels_in_cpp_pass_their_tests(kit, two):
+    kit.run("meson", "test", "-C", two, "--no-rebuild", "--print-errorlogs")
+    check = two / "generated/two-check-shim"
+    report = kit.run(check, "--cuda", "--light", env={"LD_LIBRARY_PATH": str(kit.libraries)})
+    assert re.findall(r"(?m)^(?!ok)(\w+) +(\S+)", report) == [("skip", "transposed")]
+
+
+def test_they_have_namespaces_and_call_pythons_copy_of_opweave(kit, two):
+    code = """
+import array, opweave, two
+x = opweave.view(array.array("f", [-1, 0, 1, 3, 7, 15]), [2, 3])
+assert two.transposed(x).tolist() == [[-1, 3], [0, 7], [1, 15]]
+assert two.softsign(x).tolist() == [[-0.5, 0, 0.5], [0.75, 0.875, 0.9375]]
+assert two.relu(x).tolist() == opweave.call("two::relu", x).tolist() == [[0, 0, 1], [3, 7, 15]]
+assert opweave.supports("two::relu", "float32") and not opweave.supports("relu", "float32")
+assert two.relu.__name__ == "relu" and "two::blend_.Number" in opweave.schemas()
+"""
+    in_python(kit, code)
+
+
+def test_composites_need_no_kernel_and_no_reference(kit, tmp_path):
+    install_project(kit, "composites", tmp_path)
+    code = """
+import array, opweave, shaping
+x = array.array("i", range(6))
+print(shaping.rows(x, 2).tolist(), opweave.infer(shaping.rows, x, 3).shape)
+try:
+    shaping.rows(x, 4)
+except opweave.errors.ShapeError as error:
+    print(str(error).split(": ")[:2])
+"""
+    assert in_python(kit, code) == "[[0, 1, 2], [3, 4, 5]] (3, 2)\n['rows', 'view']\n"
+
+
+def test_the_setup_warns_of_a_built_in_name(namesakes):
+    log = (namesakes / "meson-logs/meson-log.txt").read_text()
+    assert "ops.yaml:2:10: warning: Opweave has 'relu_' too" in log
+
+
+def test_a_new_pointwise_operator_builds_and_asks_for_its_reference(kit, tmp_path):
+    signature = "mine::lerp(Tensor self, Tensor end, float weight) -> Tensor"
+    options = {"cwd": tmp_path, "env": kit.environment}
+    kit.run("opweave-gen", "new", "--prefix=mine", "--pointwise", signature, **options)
+    registry = tmp_path / "ops.yaml"
+    registry.write_text(registry.read_text().replace("floats", "float64"))
+    kit.run("meson", "setup", "build", "-Dwarning_level=2", "-Dwerror=true", **options)
+    kit.run("ninja", "-C", "build", "generated/mine-check", **options)
+    check = subprocess.run("build/generated/mine-check", capture_output=True, text=True, **options)
+    assert "tests/reference/lerp/reference.c is not filled in" in check.stderr
 
 
 def test_threads_register_at_once_and_a_refusal_changes_nothing(kit, one, namesakes, tmp_path):
@@ -213,4 +269,4 @@ def test_a_constant_format_costs_no_more_code_than_a_built_in_kernels_dtype(kit,
     compile_text(kit, "c -std=c11", text, "-O3", "-fno-trapping-math", "-c", "-o", compiled)
     symbols = map(str.split, kit.run("nm", "--defined-only", "-S", compiled).splitlines())
     sizes = {symbol[-1]: int(symbol[1], 16) for symbol in symbols if len(symbol) == 4}
-    assert sizes["through_the_kit"] <= sizes["as_built_in"]
+    assert max(sizes["through_the_kit"], sizes["by_way_of_double"]) <= sizes["as_built_in"]

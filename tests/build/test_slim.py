@@ -1,10 +1,13 @@
 """What a slim build holds, and what it says of the rest."""
 
+import ctypes
 import platform
 import re
 import subprocess
 
 import pytest
+from opweave_gen.registry import read_registry
+from opweave_gen.registry_file import SHIPPED
 
 
 def test_kthvalue_on_bfloat16_is_at_most_100_kb_with_both_instruction_sets(package, tmp_path):
@@ -17,6 +20,13 @@ def test_kthvalue_on_bfloat16_is_at_most_100_kb_with_both_instruction_sets(packa
     code, data = map(int, package.run("size", stripped).splitlines()[1].split()[:2])
     # For AArch64 the linker pads the file to pages of 64 KB.
     assert (stripped.stat().st_size if best == "avx2" else code + data) <= 100_000
+
+
+def test_it_names_every_operator_that_it_lacks(package):
+    left_out = ctypes.CDLL(package.libraries / "libopweave.so").ow_operator_left_out
+    left_out.argtypes, left_out.restype = [ctypes.c_size_t], ctypes.c_char_p
+    names = [op.name.encode() for op in read_registry(SHIPPED).operators if op.name != "kthvalue"]
+    assert [left_out(index) for index in range(len(names) + 1)] == [*names, None]
 
 
 def test_it_needs_only_the_c_library(package):

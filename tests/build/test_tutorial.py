@@ -13,8 +13,13 @@ def sources(folder):
     return {path: (folder / path).read_text() for path in kept}
 
 
+def test_its_first_part_ends_in_the_cmake_example(fetched):
+    assert sources(fetched.source) == sources(ROOT / "examples" / "cmake")
+
+
 def test_its_commands_print_what_it_shows_and_end_in_the_example(kit, tmp_path):
-    installation, *steps = blocks("tutorial.md")
+    first_part = blocks("tutorial.md", "Add a dtype, from CMake")
+    installation, *steps = blocks("tutorial.md")[len(first_part) :]
     assert "meson install" in installation.text  # the fixture has done that
     follow(steps, tmp_path, kit.environment)
     assert sources(tmp_path) == sources(EXAMPLE)

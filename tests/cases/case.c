@@ -86,9 +86,15 @@ check_totals run_cases(ow_device device) {
     set_checked_device(device);
     totals = (check_totals){.failures = -failure_count()};
     moving_cases();
+    image_cases();
     ordering_cases();
     arithmetic_cases();
+    attention_cases();
+    fft_cases();
+    convolution_cases();
     pointwise_cases();
+    random_cases();
+    training_cases();
     scratch_cases();
     reduction_cases();
     totals.failures += failure_count();

@@ -26,7 +26,7 @@ static inline term real(double value) { return plain(ow_value_float(value)); }
 static inline term string(const char *value) { return plain(ow_value_string(value)); }
 static inline term ints(ow_ints value) { return plain(ow_value_ints(value)); }
 
-enum { MAX_TERMS = 6 };
+enum { MAX_TERMS = 12 };
 
 typedef struct known_case {
     const char *op;
@@ -40,9 +40,15 @@ typedef struct known_case {
 void check_case(known_case known);
 
 void moving_cases(void);
+void image_cases(void);
 void ordering_cases(void);
 void arithmetic_cases(void);
+void attention_cases(void);
+void fft_cases(void);
+void convolution_cases(void);
 void pointwise_cases(void);
+void random_cases(void);
+void training_cases(void);
 void scratch_cases(void);
 void reduction_cases(void);
 

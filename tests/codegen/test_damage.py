@@ -163,7 +163,7 @@ def test_a_damaged_entry(workspace, entries, data):
     generate_or_refuse(workspace)
 
 
-@given(st.sampled_from(ENTRIES), st.data())
+@given(st.sampled_from([entry for entry in ENTRIES if "kernel" in entry]), st.data())
 @fewer
 def test_a_damaged_family(workspace, entry, data):
     """It lies beside the registry, and so takes the place of the built-in one."""

@@ -63,8 +63,8 @@ def test_a_bad_line_in_an_entry(workspace, line, message):
         ("f(Tensor self, int k=^) -> Tensor", "expected a default value, found ')'"),
         ("f(Tensor self) -> Tensor a ^b", "expected the end of the signature, found 'b'"),
         (
-            "f(Tensor self, ^Generator? g) -> Tensor",
-            "an argument of type 'Generator?' has no C form",
+            "f(Tensor self, ^Generator[] g) -> Tensor",
+            "an argument of type 'Generator[]' has no C form",
         ),
         ("f(Tensor self, ^int?[] k) -> Tensor", "an argument of type 'int?[]' has no C form"),
         ("f(Tensor self) -> ^str", "a result of type 'str' has no C form"),

@@ -143,7 +143,7 @@ def test_family_brings_in_the_engine_and_needs_no_samples(toys, tmp_path):
         (
             "blend",
             "f(Tensor self, Tensor other, ^Tensor weight) -> Tensor",
-            " takes weight as 'Scalar' or 'float' or 'int', not 'Tensor'",
+            " takes weight as 'Scalar' or 'float' or 'int' or 'bool', not 'Tensor'",
         ),
         (
             "blend",

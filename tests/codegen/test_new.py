@@ -61,7 +61,7 @@ def test_a_second_operator_only_adds(run, indent, line_end):
         ("_first(Tensor self) -> Tensor", "kernels/first/kernels.yaml exists already"),
         ("second(Tensor self", "expected"),
         ("second(int n) -> Tensor", "no Tensor or ScalarType argument"),
-        ("second(Tensor self, Generator g) -> Tensor", "has no C form"),
+        ("second(Tensor self, Generator[] g) -> Tensor", "has no C form"),
         ("second(Tensor self) -> Device", "an outside kernel cannot give a 'Device'"),
         ("first_out(Tensor self) -> Tensor", "is taken by 'first'"),
         ("registry(Tensor self) -> Tensor", "is taken by the runtime"),
@@ -123,7 +123,7 @@ def test_the_tools_use_the_prefix(run):
     assert "with mine_version" in run("diff", "none.yaml", "ops.yaml", "--prefix=mine")[1]
     assert "version" in run("matrix", "--prefix=mine")[1]
     assert "select/median" not in run("schema", "--prefix=mine")[1]
-    assert "from opweave._core import Tensor" in run("stubs", "--prefix=mine")[1]
+    assert "from opweave._core import Generator, Tensor" in run("stubs", "--prefix=mine")[1]
 
 
 def test_what_only_the_built_in_registry_has_is_refused_by_name(run):
@@ -131,7 +131,7 @@ def test_what_only_the_built_in_registry_has_is_refused_by_name(run):
     with Path("ops.yaml").open("a") as registry:
         registry.write("- {func: 'mid(Tensor self) -> Tensor', kernel: select/median}\n")
     with Path("kernels/first/kernels.yaml").open("a") as kernels:
-        kernels.write("functions: {f.h: {f: {}}}\n")
+        kernels.write("functions: {f.h: {f: {direct: true}}}\n")
     errors = run("check", "--prefix=mine")[2]
     assert "cannot name a built-in kernel" in errors
-    assert "only a built-in family has 'functions'" in errors
+    assert "unknown key 'direct'" in errors

@@ -12,8 +12,8 @@ from opweave_gen import document
 
 SHIPPED = (Path(__file__).parents[2] / "ops.yaml").read_text("utf-8")
 ENTRIES = yaml.load(SHIPPED, yaml.CSafeLoader)
-# Some of every family, which keeps each case quick.
-SOME = ENTRIES[::9]
+# Some of every family, which keeps each case quick. A composite would need its callees.
+SOME = [entry for entry in ENTRIES[::9] if "kernel" in entry]
 
 
 def dumped(entries, **options):
@@ -93,7 +93,9 @@ def test_awkward_text_stays_text_in_markdown(workspace):
 
 def steps_to_generate(workspace, copies):
     renamed = [
-        entry | {"func": f"copy{copy}x{entry['func']}", "cname": f"copy{copy}x{number}"}
+        entry
+        | {"func": f"copy{copy}x{entry['func']}", "cname": f"copy{copy}x{number}"}
+        | {"inplace": bool(entry.get("inplace"))}  # a name there would be repeated
         for copy in range(copies)
         for number, entry in enumerate(SOME)
     ]

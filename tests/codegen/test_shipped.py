@@ -13,7 +13,7 @@ def test_every_operator_lists_all_that_its_kernel_can_serve():
         for op in OPERATORS
         for backend in ("cpu", "cuda")
         for dtype in op.kernel.dtypes
-        if dtype not in op.dtypes[backend]
+        if dtype not in op.dtypes[backend] and not dtype.opt_in
     ]
     assert holes == []
 

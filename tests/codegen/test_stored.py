@@ -45,3 +45,34 @@ def test_each_in_place_entry_of_the_first_release_is_what_is_derived():
     derived = in_place(Path(__file__).parents[2] / "ops.yaml")
     assert len(written) == 19
     assert {name: derived[name] for name in written} == written
+
+
+def test_a_registry_of_version_2_opens():
+    kept = read_registry(Path(__file__).with_name("fixtures") / "registry-2.yaml")
+    cells = {
+        op.name: {backend: {dtype.name for dtype in each} for backend, each in op.dtypes.items()}
+        for op in kept.operators
+    }
+    assert cells["kthvalue"]["cuda"] - cells["kthvalue"]["cpu"] == {"bfloat16"}
+    assert (cells["exp"]["cuda"], cells["exp_"]["cuda"]) == ({"int8", "float16"}, {"float16"})
+    for name in ("add.Tensor", "add.Scalar", "add_.Tensor"):
+        assert cells[name]["cpu"] - cells[name]["cuda"] == {"float64"}
+    assert cells["add_.Scalar"]["cpu"] == cells["relu"]["cpu"] == {"float32"}
+    medians = ("median", "median.dim", "nanmedian", "nanmedian.dim")
+    assert [name for name in medians if "bool" in cells[name]["cpu"]] == ["median.dim"]
+    assert "least" in cells and "relu_" not in cells
+
+
+def test_rows_of_dtypes_keep_their_meaning():
+    kept = read_registry(Path(__file__).with_name("fixtures") / "rows-2.yaml")
+    own = {d.name: d for d in kept.dtypes if d.value >= 48}
+    assert [(d.value, d.size, d.dlpack, d.format and d.format.greatest) for d in own.values()] == [
+        (48, 1, 7, 15.5),
+        (50, 2, None, 1022 * 2**22),
+        (51, 4, None, None),
+        (63, 1, 200, 114688),
+    ]
+    sort, neg = kept.operators
+    assert sort.dtypes["cpu"][-2:] == (own["float8_e3m4"], own["wide"])
+    assert [dtype.name for dtype in sort.dtypes["cuda"]] == ["float8_e8m0fnu", "scale"]
+    assert neg.dtypes["cpu"][-1] is own["wide_pair"]

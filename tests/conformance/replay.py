@@ -19,7 +19,7 @@ _EXACT = {
     *("sort", "sort_values", "topk", "mode"),
 }
 _DTYPE_REFUSAL = re.compile("not implemented for|must be either float|[Uu]nsupported|not support")
-_NOT_DATA = {"q"}  # tensors that keep their dtype when a sample is recast
+_NOT_DATA = {"q", "logsumexp"}  # tensors that keep their dtype when a sample is recast
 
 
 def dtype_name(dtype):
@@ -76,7 +76,7 @@ class Hole:
         computes_fractions = widest(self.dtype) != wide and not is_exact(call)
         dtype = wide if computes_fractions else self.dtype
         pairs = zip(exact, typed, strict=True)
-        return [x.to(dtype) if model.dtype == self.stand_in else x for x, model in pairs]
+        return [x.to(dtype) if is_tensor(y) and y.dtype == self.stand_in else x for x, y in pairs]
 
 
 def _families():
@@ -152,6 +152,7 @@ def ours(call):
         x = arguments[name]
         if is_tensor(x) and x.is_contiguous():
             arguments[name] = opweave.clone(x)  # only Opweave's own storage can grow
+    opweave.manual_seed(0)  # so that a random operator writes to outputs what it returns
     try:
         if "out" in given:
             results = getattr(opweave, schema.base_name)(**arguments, out=given["out"])
@@ -164,9 +165,10 @@ def ours(call):
 
 def with_outputs(call, results):
     """The same call into spaced outputs, or None for an operator that takes none."""
-    if "out" in call.arguments or any(str(r.type) != "Tensor" for r in SCHEMAS[call.name].results):
+    types = {str(result.type) for result in SCHEMAS[call.name].results}
+    if "out" in call.arguments or types != {"Tensor"}:
         return None
-    outputs = [_every_other(torch.ones_like(result)) for result in results]
+    outputs = tree_map_only(torch.Tensor, lambda x: _every_other(torch.ones_like(x)), results)
     return Call(call.name, call.arguments | {"out": outputs})
 
 
@@ -201,6 +203,10 @@ def disagreement(call, mine, expected, compares_strides=True):
         argument.name in ("memory_format", "stride") for argument in schema.arguments
     )
     for place, (x, y) in enumerate(zip(mine, expected, strict=True)):
+        if x is None or y is None:
+            if x is not y:
+                return f"whether result {place} is left out"
+            continue
         if schema.base_name in _families().UNSET:
             if (x.dtype, x.shape) != (y.dtype, y.shape):
                 return f"the dtype or shape of result {place}"

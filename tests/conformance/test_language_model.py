@@ -26,23 +26,29 @@ CONFIGS = {
 }
 
 
+@pytest.fixture(params=["eager", "sdpa"])
+def attention(request):
+    return request.param
+
+
 @pytest.fixture(params=CONFIGS)
-def model(request):
+def model(request, attention):
     torch.manual_seed(0)
     with torch.inference_mode():
         made = transformers.AutoModelForCausalLM.from_config(
-            CONFIGS[request.param], attn_implementation="eager"
+            CONFIGS[request.param], attn_implementation=attention
         )
         yield made.eval().requires_grad_(False)
 
 
-def test_model_gives_pytorchs_logits(model):
+def test_model_gives_pytorchs_logits(model, attention):
     batch = torch.randint(SHARED["vocab_size"], (2, 9))
     expected = model(batch).logits
     move_to_opweave(model)
     before = opweave.torch.served()
     logits = model(batch).logits
-    assert {"embedding", "linear", "matmul"} <= set(opweave.torch.served() - before)
+    scores = "matmul" if attention == "eager" else "scaled_dot_product_attention"
+    assert {"embedding", "linear", scores} <= set(opweave.torch.served() - before)
     # Each sum has under 100 terms of a few units, and is rounded to 2^-24 of that at each.
     torch.testing.assert_close(logits, expected, rtol=0, atol=100 * 2**-24 * 16)
 
@@ -56,7 +62,7 @@ def test_model_chooses_pytorchs_tokens(model):
 
 
 def test_call_that_opweave_lacks_fails_rather_than_falling_back(model):
-    model.lm_head.register_forward_hook(lambda _, __, logits: torch.fft.rfft(logits).real)
+    model.lm_head.register_forward_hook(lambda _, __, logits: logits.digamma())
     move_to_opweave(model)
-    with pytest.raises(NotImplementedError, match=r"lacks aten\._fft_r2c"):
+    with pytest.raises(NotImplementedError, match=r"lacks aten\.digamma"):
         generate(model, torch.tensor([[5]]), 1)

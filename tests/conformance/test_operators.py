@@ -15,7 +15,7 @@ from .families import ADAPTED, DIFFERENCES, SIGNATURE_DIFFERENCES
 from .samples import SCHEMAS
 
 _FAILURES_SHOWN = 5
-_DTYPES_IN_A_SAMPLE = 4
+_DTYPES_IN_A_SAMPLE = 2
 
 
 @dataclass

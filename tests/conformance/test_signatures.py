@@ -54,7 +54,7 @@ def test_each_pointwise_operator_has_the_in_place_forms_that_pytorch_has():
     pointwise = {op.name: inputs(str(op.schema)) for op in operators if op.kernel.mapped}
     forms = [(f"{name}_", arguments) for name, arguments in pointwise.values()]
     theirs = {name for name, text in aten_signatures().items() if inputs(text) in forms}
-    assert theirs == {op.name for op in operators if op.derived_from}
+    assert theirs == {op.name for op in operators if op.derived_from and not op.each}
 
 
 @pytest.mark.parametrize("difference", SIGNATURE_DIFFERENCES, ids=lambda each: each.name)

@@ -1,5 +1,7 @@
 """opweave.torch.exclusive(): every call runs on Opweave, or raises."""
 
+import copy
+
 import opweave.torch
 import pytest
 import torch
@@ -48,7 +50,7 @@ def test_factories_writes_and_out():
             x.argsort(0)[:, 1],
         ]
 
-    check(calls, "mm", "full")
+    check(calls, "mm", "zeros", "ones")
 
 
 def test_a_step_of_training():
@@ -74,6 +76,33 @@ def test_comparisons_of_whole_tensors():
         assert [X.allclose(X + 0.1, atol=atol) for atol in (0.2, 0.01)] == [True, False]
 
 
+def test_a_transformer_layer_out_of_training():
+    layer = torch.nn.TransformerEncoderLayer(8, 2, 16, batch_first=True).eval()
+    x = distinct(2, 5, 8) / 80
+    with torch.no_grad():
+        check(lambda: layer(x), "_scaled_dot_product_flash_attention_for_cpu")
+    assert torch.backends.mha.get_fastpath_enabled()
+
+
+def test_other_operators_on_lists_go_item_by_item():
+    def calls():
+        weights = [torch.nn.Parameter(x.clone()) for x in (X, X[0])]
+        for weight in weights:
+            weight.grad = -weight.detach()
+        norm = torch.nn.utils.clip_grad_norm_(weights, 1, foreach=True)
+        gradients = [weight.grad for weight in weights]
+        torch._foreach_clamp_min_(gradients, [-0.1, -0.2])
+        return [norm, *torch._foreach_abs(gradients)]
+
+    check(calls, "abs")
+
+
+def test_a_module_can_be_made_and_copied():
+    with opweave.torch.exclusive():
+        layer = torch.nn.Linear(7, 3)
+        assert torch.equal(copy.deepcopy(layer)(X), layer(X))
+
+
 def test_a_subclass_unwraps_itself_first():
     check(lambda: (TwoTensor(X, -X) * 2).b, "mul.Tensor")
 
@@ -81,10 +110,9 @@ def test_a_subclass_unwraps_itself_first():
 @pytest.mark.parametrize(
     ("call", "name"),
     [
-        (lambda: torch.fft.rfft(X), "_fft_r2c"),
         (lambda: torch.linalg.svdvals(X), "_linalg_svd"),
         (lambda: torch.digamma(X), "digamma"),
-        (lambda: torch.randn(3), "randn"),
+        (lambda: torch.poisson(X), "poisson"),
         (lambda: X.cfloat().median(), "median"),
     ],
 )

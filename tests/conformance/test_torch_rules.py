@@ -90,18 +90,28 @@ def test_served_counts_each_run_and_is_a_copy():
     assert opweave.torch.served() - before == {"median.dim": 2, "sort.stable": 1}
 
 
-@pytest.mark.parametrize(
-    ("call", "served", "left"),
-    [
-        (lambda x: x.topk(8, sorted=False).values.aminmax(dim=1), (16, 64), (16, 63)),
-        (lambda x: x.quantile(torch.arange(17) / 16, 1), (200, 3), (200, 2)),
-    ],
-)
-def test_auto_leaves_slower_calls_to_pytorch_and_always_does_not(call, served, left):
-    check(lambda: call(distinct(*served)))
+def test_auto_leaves_slower_calls_to_pytorch_and_always_does_not():
+    def call(length):
+        return distinct(200, length).quantile(torch.arange(17) / 16, 1)
+
+    check(lambda: call(3))
     with not_serving(DEFAULT_RULES | {"sort": "never"}):  # PyTorch's quantile sorts
-        call(distinct(*left))
-    check(lambda: call(distinct(*left)), rules=dict.fromkeys(DEFAULT_RULES, "always"))
+        call(2)
+    check(lambda: call(2), rules=dict.fromkeys(DEFAULT_RULES, "always"))
+
+
+@pytest.mark.parametrize(
+    ("k", "overload"), [(8, "topk"), (9, "topk_unsorted"), (64, "topk_unsorted")]
+)
+def test_unsorted_topk_sorts_only_a_few(k, overload):
+    x = distinct(16, 64)
+
+    def call():
+        values, indices = x.topk(k, sorted=False)
+        indices, order = indices.sort()
+        return indices, values.gather(1, order)
+
+    check(call, overload)
 
 
 def test_auto_serves_a_slower_call_that_pytorch_refuses():

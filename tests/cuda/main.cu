@@ -7,7 +7,7 @@ int main(int argc, char **argv) {
     int ran = 0;
     for (const std::vector<named_check> &checks :
          {runtime_checks(), library_checks(), kernel_checks(), scatter_checks(), selection_checks(),
-          streaming_checks(), lifetime_checks()}) {
+          streaming_checks(), random_checks(), lifetime_checks()}) {
         for (const named_check &check : checks) {
             bool is_chosen = argc == 1 && !check.is_on_request;
             for (int i = 1; i < argc; i++)

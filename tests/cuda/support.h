@@ -108,6 +108,7 @@ std::vector<named_check> runtime_checks();
 std::vector<named_check> kernel_checks();
 std::vector<named_check> selection_checks();
 std::vector<named_check> library_checks();
+std::vector<named_check> random_checks();
 std::vector<named_check> scatter_checks();
 std::vector<named_check> lifetime_checks();
 std::vector<named_check> streaming_checks();

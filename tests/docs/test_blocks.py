@@ -28,9 +28,8 @@ def test_no_block_is_left_out():
     assert [str(block) for block in BLOCKS if block not in CLAIMED] == []
 
 
-# tests/build runs these: test_tutorial.py, and test_new_dtype.py.
+# tests/build/test_tutorial.py runs these.
 claim("tutorial.md")
-assert len(claim("internals/dtypes.md")) == 3
 
 
 # Shell
@@ -65,7 +64,7 @@ def test_linking_through_pkg_config(shell, tmp_path):
     assert shell("./dynamic") == shell("LD_LIBRARY_PATH= ./static") == MEDIAN_PRINTS
 
 
-@each(claim(language="cmake"))
+@each(claim("building.md", "Linking", "cmake"))
 def test_linking_through_cmake(block, shell, tmp_path):
     start = "cmake_minimum_required(VERSION 3.18)\nproject(reader C)\n"
     (tmp_path / "CMakeLists.txt").write_text(
@@ -107,6 +106,13 @@ def test_c(block, shell, native, tmp_path):
         libraries = f"'-L{shim}' '-Wl,-rpath,{shim}' -lopweave-shim"
     (tmp_path / "main.c").write_text(C_PROGRAM.format(start=start, text=block.text))
     assert shell(f"{CC} main.c {CFLAGS} {libraries}\n./a.out") == block.prints + "\n"
+
+
+@each(claim("cpp.md"))
+def test_cpp(block, shell, tmp_path):
+    (tmp_path / "main.cpp").write_text(block.text)
+    compiler = "c++ -std=c++17 -Wall -Wextra -Werror"
+    assert shell(f"{compiler} main.cpp {CFLAGS} {LIBS}\n./a.out") == block.prints
 
 
 # tests/conformance/test_torch_programs.py runs those that need PyTorch.
@@ -160,10 +166,21 @@ def test_the_one_line_adds_one_dtype(block, shell, tmp_path):
     def listed(registry):
         (tmp_path / "ops.yaml").write_text(registry)
         table = json.loads(shell("opweave-gen matrix --format json"))
-        return set(table["operators"]["kthvalue"]["listed"]["cpu"])
+        return set(table["operators"]["kthvalue"]["listed"]["cuda"])
 
     without = re.sub(r".*# this line\n", "", block.text)
-    assert listed(block.text) - listed(without) == {"bfloat16"}
+    assert listed(block.text) - listed(without) == {"float8_e8m0fnu"}
+
+
+@pytest.mark.parametrize("steps", [claim("registry.md", "Your own edits")], ids=["registry.md"])
+def test_a_registry_that_extends_the_shipped_one(steps, environment, tmp_path):
+    follow(steps, tmp_path, environment)
+
+
+@each(claim("dtypes.md"))
+def test_a_registry_with_more_dtypes(block, shell, tmp_path):
+    (tmp_path / "ops.yaml").write_text(block.text)
+    assert "gained on cpu" in shell(f"opweave-gen diff '{ROOT}/ops.yaml' ops.yaml")
 
 
 @each(claim("registry.md", "Compare two registries"))
@@ -186,9 +203,36 @@ def test_the_in_place_forms(block, shell, tmp_path):
     assert "int32" not in operators["exp_"]["listed"]["cpu"]
 
 
+@each(claim("composites.md", "Composites"))
+def test_the_composites(block, shell, tmp_path):
+    (tmp_path / "ops.yaml").write_text(block.text)
+    assert shell("opweave-gen check --prefix own").endswith(": 2 operators, no errors\n")
+
+
+@each(claim("composites.md", "Operators on lists"))
+def test_the_foreach_forms(block, shell, tmp_path):
+    (tmp_path / "ops.yaml").write_text(block.text)
+    operators = json.loads(shell("opweave-gen matrix --format json"))["operators"]
+    assert len(operators) == 8 and {"_foreach_exp_", "_foreach_atan2.Tensor"} < set(operators)
+
+
+@pytest.mark.parametrize("steps", [claim("composites.md", "Errors")], ids=["composites.md"])
+def test_the_errors_of_composites(steps, environment, tmp_path):
+    follow(steps, tmp_path, environment)
+
+
 @pytest.mark.parametrize("steps", [claim("registry.md", "Errors")], ids=["registry.md"])
 def test_the_report_of_errors(steps, environment, tmp_path):
     follow(steps, tmp_path, environment)
+
+
+@pytest.mark.parametrize("page", ["importing.md", "bindings.md"])
+def test_the_consoles_of(page, environment, tmp_path):
+    follow(blocks(page), tmp_path, environment)
+
+
+claim("importing.md")
+claim("bindings.md")
 
 
 @each(claim("registry.md", "Signatures", "text"))
@@ -220,10 +264,16 @@ def test_the_picture_has_each_layers_folders(block):
 
 # Quotations from files that other tests build and run
 
+TWO, POINTWISE = "tests/build/outside_two", claim("extending.md", "Pointwise operators")
 QUOTED = {
     "tests/build/consumer/meson.build": claim("building.md", language="meson"),
     "examples/sliding_median/meson.build": claim("extending.md", language="meson"),
-    "tests/build/elements.c": claim("extending.md", language="c"),
+    "examples/cmake/CMakeLists.txt": claim("building.md", "From CMake"),
+    "tests/build/elements.c": claim("extending.md", "Fast loops"),
+    f"{TWO}/kernels/maps/kernels.yaml": POINTWISE[:1],
+    f"{TWO}/kernels/maps/reals.h": POINTWISE[1:2],
+    f"{TWO}/tests/reference/maps/reference.c": POINTWISE[2:],
+    f"{TWO}/kernels/layout/transposed.cpp": claim("extending.md", "Calling built-in operators"),
     "kernels/ops/pointwise/kernels.yaml": claim(
         "internals/kernels.md", "Pointwise functions", "yaml"
     ),

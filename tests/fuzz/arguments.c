@@ -75,6 +75,19 @@ static ow_ints any_ints(const ow_parameter *parameter) {
     return (ow_ints){size ? items : NULL, size};
 }
 
+static ow_generator *own_generator;
+
+/* It outlives every input, so it is made before memory is watched. */
+__attribute__((constructor)) static void make_generator(void) {
+    ow_generator_new(0, &own_generator);
+}
+
+static ow_generator *seeded_generator(void) {
+    ow_generator *chosen = choose(2) ? own_generator : NULL;
+    ow_generator_set_state(chosen, (ow_generator_state){(uint64_t)any_int(), 0});
+    return chosen;
+}
+
 static ow_value any_value(const ow_parameter *parameter, ow_type type);
 
 static ow_value any_list(const ow_parameter *parameter, ow_type type, ow_type item_type,
@@ -106,6 +119,7 @@ static ow_value any_value(const ow_parameter *parameter, ow_type type) {
         return ow_value_device((ow_device){backend, rarely()});
     }
     case OW_TYPE_STREAM: return ow_value_stream(NULL);
+    case OW_TYPE_GENERATOR: return ow_value_generator(seeded_generator());
     case OW_TYPE_LAYOUT: return ow_value_layout((ow_layout)choose(3));
     case OW_TYPE_MEMORY_FORMAT: return ow_value_memory_format((ow_memory_format)choose(7));
     case OW_TYPE_INTS: return ow_value_ints(any_ints(parameter));
@@ -121,7 +135,7 @@ static ow_value any_value(const ow_parameter *parameter, ow_type type) {
 ow_value any_argument(const ow_parameter *parameter) {
     const int style = choose(128);
     if (style == 127)
-        return any_value(parameter, (ow_type)choose(OW_TYPE_TENSOR_LIST + 3));
+        return any_value(parameter, (ow_type)choose(OW_TYPE_GENERATOR + 3));
     if (style % 4 == 3 && parameter->default_value)
         return *parameter->default_value;
     if (style % 4 == 2 && parameter->is_optional)

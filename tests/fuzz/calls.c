@@ -23,9 +23,18 @@ typedef struct request {
     size_t count;
 } request;
 
+/* PyTorch's signature does not mark these, which are written only in training. */
+static bool is_running_statistic(const request *call, const ow_parameter *parameter) {
+    enum { TRAINING = 5 };
+    const ow_value *training = &call->arguments[TRAINING].value;
+    return strcmp(ow_operator_name(call->op), "native_batch_norm") == 0 &&
+           strncmp(parameter->name, "running_", strlen("running_")) == 0 &&
+           training->type == OW_TYPE_BOOL && training->as.boolean;
+}
+
 static bool is_written(const request *call, size_t index) {
     const ow_parameter *parameter = ow_operator_parameter(call->op, index);
-    return !parameter || parameter->is_written;
+    return !parameter || parameter->is_written || is_running_statistic(call, parameter);
 }
 
 /* A pointwise operator may write to the very elements that it reads. */
@@ -41,18 +50,20 @@ static bool starts_as_an_output(const request *call, const ow_tensor *input) {
 
 /* Byte by byte, and so with none of the library's own reasoning about overlap. */
 static void check_writes(const request *call) {
+    /* These take their items in turn, as calls of their own, so two items may share memory. */
+    const bool may_overlap = strstr(ow_operator_name(call->op), "_foreach_") != NULL;
     for (size_t i = 0; i < call->count; i++) {
         const ow_tensors tensors = tensors_in(&call->arguments[i].value);
         for (size_t j = 0; j < tensors.size && is_written(call, i); j++) {
             require(!ow_tensor_is_read_only(tensors.data[j]), "a read-only output was taken");
-            require(claim(tensors.data[j]), "outputs that overlap were taken");
+            require(claim(tensors.data[j]) || may_overlap, "outputs that overlap were taken");
         }
     }
     require(is_the_rest_unchanged(), "memory changed outside the outputs");
     for (size_t i = 0; i < call->count; i++) {
         const ow_tensors tensors = tensors_in(&call->arguments[i].value);
         for (size_t j = 0; j < tensors.size && !is_written(call, i); j++)
-            require(starts_as_an_output(call, tensors.data[j]) ||
+            require(may_overlap || starts_as_an_output(call, tensors.data[j]) ||
                         !is_partly_claimed(tensors.data[j]),
                     "an output that overlaps an input was taken");
     }
@@ -61,7 +72,7 @@ static void check_writes(const request *call) {
 static void check_results(ow_status status, const ow_value *results) {
     for (const ow_value *result = results; result < results + MOST_RESULTS; result++) {
         require(status == OW_OK || result->type == OW_TYPE_NONE, "a failure left a result");
-        if (result->type == OW_TYPE_TENSOR)
+        if (result->type == OW_TYPE_TENSOR && result->as.tensor)
             touch_ends(result->as.tensor);
         const ow_tensor_list *list =
             result->type == OW_TYPE_TENSOR_LIST ? result->as.tensor_list : NULL;
@@ -129,7 +140,9 @@ static ow_value any_outputs(const ow_operator *op, const ow_value *results) {
     const ow_tensor **outputs = (const ow_tensor **)temporary(count * sizeof(ow_tensor *));
     for (size_t i = 0; i < count; i++) {
         const ow_tensor *model = results[i].as.tensor;
-        if (rarely() || ow_tensor_numel(model) > MOST_OUTPUT_ELEMENTS)
+        if (!model) /* the call leaves it out */
+            outputs[i] = NULL;
+        else if (rarely() || ow_tensor_numel(model) > MOST_OUTPUT_ELEMENTS)
             outputs[i] = choose(2) ? any_tensor() : NULL;
         else
             outputs[i] = any_tensor_like(ow_tensor_dtype(model), ow_tensor_shape(model));
@@ -163,6 +176,7 @@ __attribute__((destructor)) static void report_reach(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    ow_manual_seed(0); /* so that an input repeats */
     begin_input(data, size);
     const size_t high = (size_t)choose(256), low = (size_t)choose(256);
     const size_t index = (high * 256 + low) % ow_operator_count();

@@ -78,17 +78,17 @@ static bool meets_a_claim(const ow_tensor *tensor, bool is_claiming) {
     unsigned char *first = claims_on(tensor);
     const ow_ints shape = ow_tensor_shape(tensor), strides = ow_tensor_strides(tensor);
     const int64_t size = (int64_t)ow_dtype_size(ow_tensor_dtype(tensor));
+    bool is_met = false;
     for (int64_t at = 0, count = ow_tensor_numel(tensor); first && at < count; at++) {
         int64_t rest = at, offset = 0;
         for (size_t d = 0; d < shape.size; rest /= shape.data[d++])
             offset += rest % shape.data[d] * strides.data[d] * size;
         for (unsigned char *byte = first + offset; byte < first + offset + size; byte++) {
-            if (*byte)
-                return true;
-            *byte = is_claiming;
+            is_met |= *byte;
+            *byte |= is_claiming;
         }
     }
-    return false;
+    return is_met;
 }
 
 bool claim(const ow_tensor *tensor) { return !meets_a_claim(tensor, true); }

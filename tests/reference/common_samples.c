@@ -56,3 +56,15 @@ void each_reshaping(ow_dtype dtype, void (*try_one)(array *self, ow_ints size)) 
     /* The product of these wraps round to 4. */
     try_one(any_array(dtype, OW_INTS(4)), OW_INTS((INT64_C(1) << 62) + 1, 4));
 }
+
+void each_likeness(ow_dtype dtype, void (*try_one)(array *self, ow_dtype dtype,
+                                                   const ow_device *device, ow_memory_format)) {
+    try_one(any_array(dtype, OW_INTS(2, 3)), OW_DTYPE_NONE, NULL, OW_MEMORY_FORMAT_NONE);
+    const ow_device devices[] = {ow_cpu(), checked_device()};
+    for (int i = 0; i < rounds(8); i++) {
+        array *self = any_array(one_in(2) ? dtype : any_dtype(), any_shape(0, 5, 3));
+        self->is_on_host = one_in(4);
+        try_one(self, self->dtype == dtype && one_in(2) ? OW_DTYPE_NONE : dtype,
+                one_in(2) ? NULL : &devices[random_below(2)], any_memory_format(self->ndim));
+    }
+}

@@ -122,7 +122,7 @@ static ow_status settle_integer(const mapping *m, int i, number *value) {
     const scalar_rule rule = m->function->scalars;
     const long double least = least_of(m->common), greatest = greatest_of(m->common);
     value->real =
-        m->common == OW_BOOL && isfinite(value->real) ? value->real != 0 : truncl(value->real);
+        m->common == OW_BOOL && !is_none(m->args, i) ? value->real != 0 : truncl(value->real);
     if (rule == SCALARS_BOUND && i == 1 && value->real < least)
         value->real = least;
     if (rule == SCALARS_BOUND && i == 2 && value->real > greatest)
@@ -146,11 +146,24 @@ static bool is_exact_exponent(const mapping *m, int i, number value) {
            (tensor ? is_integer(tensor->dtype) : fabsl(value.real) > 0x1p24L);
 }
 
+/* The range of a float with no zero starts at what zero rounds to. */
+static bool is_outside(ow_dtype dtype, long double value) {
+    return value < rounded_to(dtype, least_of(dtype)) || value > greatest_of(dtype);
+}
+
 /* The one value that the function sees of a scalar, a None or a 0-d tensor. */
 static ow_status settle(const mapping *m, int i, number *value) {
     const scalar_rule rule = m->function->scalars;
     const array *tensor = m->args->tensors[i];
     *value = tensor ? number_at(tensor, 0) : scalar_number(m->args->scalars[i]);
+    if (rule == SCALARS_SUBSTITUTE && i > 0) {
+        const ow_dtype part =
+            kind_of(m->common) == COMPLEX ? format_of(m->common)->part : m->common;
+        if (is_none(m->args, i))
+            *value = real_number(i == 1 ? 0 : i == 2 ? greatest_of(part) : least_of(part));
+        *value = number_rounded_to(m->compute, *value);
+        return OW_OK;
+    }
     if (is_none(m->args, i))
         *value = real_number(i == 1 ? -INFINITY : INFINITY);
     if (rule == SCALARS_TRUTH || (rule == SCALARS_FILL && !tensor)) {
@@ -164,7 +177,7 @@ static ow_status settle(const mapping *m, int i, number *value) {
     *value = number_rounded_to(m->compute, *value);
     const bool is_beyond =
         kind_of(m->common) == REAL && !tensor &&
-        (format_of(m->common)->lacks_infinity ? fabsl(value->real) > greatest_of(m->common)
+        (format_of(m->common)->lacks_infinity ? is_outside(m->common, value->real)
                                               : isinf(rounded_to(m->common, value->real)));
     if ((rule == SCALARS_ROUND || rule == SCALARS_COMPARE) && !is_beyond)
         *value = number_rounded_to(m->common, *value);
@@ -175,6 +188,8 @@ static ow_status settle(const mapping *m, int i, number *value) {
 static number promoted(const mapping *m, const array *a, int64_t at) {
     const number value = number_at(a, at);
     if (a->dtype == m->common || is_integer(m->common) || compares_exactly(m))
+        return value;
+    if (a->dtype == OW_BOOL || m->function->scalars == SCALARS_TRUTH) /* false survives any dtype */
         return value;
     return number_rounded_to(m->common, number_rounded_to(m->compute, value));
 }
@@ -249,8 +264,10 @@ static void allow_error(const mapping *m, result *expected) {
     const ow_dtype dtype = m->output->dtype;
     const bool is_narrower =
         dtype != m->compute && !(dtype == OW_FLOAT64 && m->compute == OW_COMPLEX128);
-    expected->ulps = is_narrower && (ulps > 0 || reference->margin > 0) ? 1 : ulps;
-    expected->margin = reference->margin;
+    const bool is_complex = kind_of(m->common) == COMPLEX;
+    const double margin = is_complex ? reference->complex_margin : reference->margin;
+    expected->ulps = is_narrower && (ulps > 0 || margin > 0) ? 1 : ulps;
+    expected->margin = margin * (m->compute == OW_FLOAT32 ? 0x1p-23 : 0x1p-52);
 }
 
 /* Where all the tensors lie alike, so does a fresh output. */

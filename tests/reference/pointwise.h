@@ -28,6 +28,7 @@ typedef struct point {
 typedef struct pointwise_args {
     array *tensors[POINTWISE_INPUTS];
     ow_scalar scalars[POINTWISE_INPUTS];
+    const double *optional_floats[POINTWISE_INPUTS]; /* the same, as a `float?` is passed */
     const char *word;
 } pointwise_args;
 
@@ -48,10 +49,11 @@ typedef struct pointwise_reference {
     wide_complex (*complex_unary)(wide_complex);
     wide_complex (*complex_number)(const point *at);
 
-    /* The error allowed in the compute type, in last places and absolutely. With none, the result
-     * is the reference's, rounded to the compute type and then to its dtype. A narrower dtype is
-     * allowed one last place where the compute type is allowed any. */
-    double ulps, complex_ulps, margin;
+    /* The error allowed in the compute type, in last places of the result, and a margin beside that
+     * in last places of 1. With none, the result is the reference's, rounded to the compute type
+     * and then to its dtype. A narrower dtype is allowed one last place where the compute type is
+     * allowed any. */
+    double ulps, complex_ulps, margin, complex_margin;
     error_bounds in_float32, in_float64; /* in place of `ulps`, where the libraries differ */
 
     /* Samples hold no huge, tiny or special values: in any float cell, or in the complex ones. */
@@ -74,6 +76,7 @@ typedef enum scalar_rule {
     SCALARS_TRUTH,
     SCALARS_FILL,
     SCALARS_EXPONENT,
+    SCALARS_SUBSTITUTE,
 } scalar_rule;
 
 typedef struct pointwise_function {
@@ -100,6 +103,9 @@ ow_dtype pointwise_cell(const pointwise_form *form, const pointwise_args *args);
 
 ow_status pointwise_expect(const pointwise_form *form, const pointwise_args *args, result *results);
 void pointwise_samples(const pointwise_form *form, ow_dtype dtype);
+
+/* A sound call: every tensor is contiguous, and has the dtype and this shape. */
+pointwise_args pointwise_plain_call(const pointwise_form *form, ow_dtype dtype, ow_ints shape);
 
 /* To the nearest value of a float dtype. */
 long double rounded_to(ow_dtype dtype, long double value);

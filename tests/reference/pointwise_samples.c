@@ -47,6 +47,8 @@ static ow_scalar in_type(ow_scalar scalar, ow_type type) {
     const long double value = scalar_number(scalar).real;
     if (type == OW_TYPE_INT)
         return ow_int(fabsl(value) < INT32_MAX ? (int64_t)value : 1);
+    if (type == OW_TYPE_BOOL)
+        return ow_bool(one_in(2));
     return type == OW_TYPE_FLOAT ? ow_float((double)value) : scalar;
 }
 
@@ -91,9 +93,19 @@ static void remove_zero_divisors(const sampling *s) {
             set_integer(divisors, at, 1);
 }
 
+pointwise_args pointwise_plain_call(const pointwise_form *form, ow_dtype dtype, ow_ints shape) {
+    const sampling s = plain_call(form, dtype, shape);
+    remove_zero_divisors(&s);
+    return s.args;
+}
+
 static void try_call(const sampling *s) {
     remove_zero_divisors(s);
-    check_sample(&s->args);
+    pointwise_args args = s->args;
+    for (int i = 0; i < s->form->input_count; i++)
+        if (args.scalars[i].kind == OW_SCALAR_FLOAT)
+            args.optional_floats[i] = &args.scalars[i].as.real;
+    check_sample(&args);
 }
 
 static void lay_out(sampling *s, int i, array *a) {

@@ -6,7 +6,15 @@ static int category(ow_dtype dtype) {
     return categories[kind_of(dtype)];
 }
 
-/* An integer fits any float, and a float only one that is wider. */
+static bool has_each_value(ow_dtype wide, ow_dtype narrow) {
+    const number_format *ours = format_of(wide), *theirs = format_of(narrow);
+    const long double least = last_place(narrow, 0) / (theirs->lacks_zero ? 2 : 1);
+    return ours->fraction_bits >= theirs->fraction_bits && last_place(wide, 0) <= least &&
+           least_of(wide) <= least_of(narrow) && greatest_of(wide) >= greatest_of(narrow) &&
+           (theirs->lacks_infinity || !ours->lacks_infinity);
+}
+
+/* An integer fits any float, and a float only one that is wider and has each of its values. */
 static bool takes_in(ow_dtype wide, ow_dtype dtype) {
     if (wide == dtype)
         return true;
@@ -16,10 +24,11 @@ static bool takes_in(ow_dtype wide, ow_dtype dtype) {
     if (kind_of(wide) == COMPLEX)
         return takes_in(format_of(wide)->part,
                         kind_of(dtype) == COMPLEX ? format_of(dtype)->part : dtype);
-    return is_integer(dtype) || (kind_of(dtype) == REAL && size_of(wide) > size_of(dtype));
+    return is_integer(dtype) || (kind_of(dtype) == REAL && size_of(wide) > size_of(dtype) &&
+                                 has_each_value(wide, dtype));
 }
 
-/* The first of the smallest that take both in, and are of the higher category. */
+/* The first of the smallest standard ones that take both in, and are of the higher category. */
 ow_dtype promote(ow_dtype a, ow_dtype b) {
     if (takes_in(a, b) || takes_in(b, a))
         return takes_in(a, b) ? a : b;
@@ -27,8 +36,8 @@ ow_dtype promote(ow_dtype a, ow_dtype b) {
     ow_dtype best = OW_DTYPE_NONE;
     for (size_t i = 0; i < ow_dtype_count(); i++) {
         const ow_dtype wide = ow_dtype_at(i);
-        if (category(wide) == wanted && takes_in(wide, a) && takes_in(wide, b) &&
-            (best == OW_DTYPE_NONE || size_of(wide) < size_of(best)))
+        if (is_standard(wide) && category(wide) == wanted && takes_in(wide, a) &&
+            takes_in(wide, b) && (best == OW_DTYPE_NONE || size_of(wide) < size_of(best)))
             best = wide;
     }
     return best;

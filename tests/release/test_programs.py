@@ -48,7 +48,12 @@ def test_its_tutorials_programs_print_what_it_shows(release, new, rebuilt):
 def test_a_library_that_it_built_passes_the_new_tests(new, rebuilt, built_long_ago):
     check, old = rebuilt["one"] / "generated/one-check", built_long_ago["one"]
     assert f"{old}/libone.so" in new.run("ldd", check, LD_LIBRARY_PATH=old)
-    new.run(check, "--once", LD_LIBRARY_PATH=old)
+    printed = new.run("sh", "-c", '"$0" --once 2>&1 || [ $? = 1 ]', check, LD_LIBRARY_PATH=old)
+    # Its samples of convert end with the dtypes that came later, which it rightly refuses.
+    failures = re.findall(r"^FAILED (\w+), .*?(?:\(convert: (.*)\))?$", printed, re.MULTILINE)
+    refusal = "float8_e4m3fnuz is newer than this library: rebuild it"
+    assert set(failures) == {("convert", refusal)}
+    assert "ok     is_less" in printed
 
 
 def test_a_library_that_it_built_keeps_its_names_in_c(new, built_long_ago, tmp_path):

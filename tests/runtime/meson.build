@@ -13,11 +13,13 @@ runtime_tests = executable(
   'test_call.c',
   'test_dlpack.c',
   'test_host_state.c',
+  'test_infer.c',
   'test_output.c',
   'test_overlap.c',
   'test_pool.c',
   'test_quota.c',
   'test_scalar.c',
+  'test_scope.c',
   'test_scatter_scratch.c',
   'test_status.c',
   'test_streaming.c',
@@ -34,4 +36,5 @@ if is_whole
   test('runtime', runtime_tests, suite: 'runtime', timeout: 300)
 endif
 
+subdir('composites')
 subdir('forms')

@@ -66,7 +66,8 @@ Test(dlpack, read_only_is_kept_and_the_deleter_may_be_null) {
 }
 
 Test(dlpack, every_dtype_has_its_code_and_comes_back) {
-    static const uint8_t codes[] = {6, 1, 1, 1, 1, 0, 0, 0, 0, 10, 12, 2, 4, 2, 2, 5, 5};
+    static const uint8_t codes[] = {6, 1, 1, 1, 1, 0, 0,  0,  0,  10, 12,
+                                    2, 4, 2, 2, 5, 5, 11, 13, 14, 5};
     for (size_t i = 0; i < COUNT(codes); i++) {
         const ow_dtype dtype = ow_dtype_at(i);
         HELD ow_tensor *x, *back;

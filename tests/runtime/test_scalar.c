@@ -8,11 +8,27 @@ Test(dtype, names_sizes_and_values_are_pinned) {
         const char *name;
         size_t size;
     } rows[] = {
-        {"bool", 1},        {"uint8", 1},         {"uint16", 2},      {"uint32", 4},
-        {"uint64", 8},      {"int8", 1},          {"int16", 2},       {"int32", 4},
-        {"int64", 8},       {"float8_e4m3fn", 1}, {"float8_e5m2", 1}, {"float16", 2},
-        {"bfloat16", 2},    {"float32", 4},       {"float64", 8},     {"complex64", 8},
+        {"bool", 1},
+        {"uint8", 1},
+        {"uint16", 2},
+        {"uint32", 4},
+        {"uint64", 8},
+        {"int8", 1},
+        {"int16", 2},
+        {"int32", 4},
+        {"int64", 8},
+        {"float8_e4m3fn", 1},
+        {"float8_e5m2", 1},
+        {"float16", 2},
+        {"bfloat16", 2},
+        {"float32", 4},
+        {"float64", 8},
+        {"complex64", 8},
         {"complex128", 16},
+        {"float8_e4m3fnuz", 1},
+        {"float8_e5m2fnuz", 1},
+        {"float8_e8m0fnu", 1},
+        {"complex32", 4},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         ow_dtype dtype;

@@ -5,9 +5,9 @@
 
 Test(status, values_and_names_are_pinned) {
     static const char *const errors[] = {
-        "ARGUMENT",      "TYPE",          "SHAPE",     "INDEX",   "OVERFLOW",
-        "ZERO_DIVISION", "UNSUPPORTED",   "NOT_FOUND", "OVERLAP", "READ_ONLY",
-        "FIXED_STORAGE", "OUT_OF_MEMORY", "DEVICE"};
+        "ARGUMENT",      "TYPE",          "SHAPE",     "INDEX",         "OVERFLOW",
+        "ZERO_DIVISION", "UNSUPPORTED",   "NOT_FOUND", "OVERLAP",       "READ_ONLY",
+        "FIXED_STORAGE", "OUT_OF_MEMORY", "DEVICE",    "DATA_DEPENDENT"};
     cr_expect_str_eq(ow_status_name(0), "OW_OK");
     for (size_t i = 0; i < COUNT(errors); i++)
         cr_expect_str_eq(ow_status_name((ow_status)(i + 1)) + strlen("OW_ERROR_"), errors[i]);

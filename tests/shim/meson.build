@@ -32,14 +32,45 @@ foreach flavour, shim : shim_flavours
   )
   shim_libraries += {flavour: shim_library}
 
-  cublas_dep = []
-  if is_default
-    subdir('cublas')
-  endif
+  # Stand-ins for NVIDIA's libraries. The other flavour has none, and so runs Opweave's own kernels.
+  vendors = {'cublas': 'products', 'cudnn': 'convolutions', 'cufft': 'transforms'}
+  vendor_deps = []
+  foreach vendor, subject : is_default ? vendors : {}
+    vendor_dep = declare_dependency(
+      sources: files(vendor / 'keep.cpp'),
+      include_directories: internal_include,
+      compile_args: '-DSHIM_HAS_' + vendor.to_upper(),
+      link_with: shared_library(
+        vendor,
+        vendor / 'stand_in.cpp',
+        generated_headers,
+        soversion: '0',
+        link_with: shim_library,
+        cpp_args: shim_args,
+        kwargs: shim_options,
+      ),
+    )
+    vendor_deps += vendor_dep
+    foreach word, stand_in : {'with': [vendor_dep], 'without': []}
+      program = executable(
+        '-'.join([subject, word, vendor]),
+        vendor / 'check.cpp',
+        generated['public_header'],
+        link_with: shim_library,
+        dependencies: stand_in,
+        cpp_args: shim_args,
+        kwargs: shim_options + {'build_by_default': is_whole},
+      )
+      if is_whole
+        test(' '.join([subject, word, vendor]), program, suite: 'shim')
+      endif
+    endforeach
+  endforeach
+
   operator_check = executable(
     'opweave-check-' + flavour,
     link_with: shim_library,
-    dependencies: [check_main_dep, cublas_dep],
+    dependencies: [check_main_dep, vendor_deps],
     link_args: shim_options['link_args'],
     build_by_default: is_default,
   )

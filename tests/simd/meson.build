@@ -1,4 +1,4 @@
-is_run = is_whole or get_option('emulate_avx512')
+is_run = is_whole or get_option('emulate_avx512') or meson.is_cross_build()
 foreach isa, args : isa_args
   simd_check = executable(
     'simd_check_' + isa,

@@ -20,6 +20,7 @@ if get_option('tests')
       'tests/cuda/library.cu',
       'tests/cuda/lifetimes.cu',
       'tests/cuda/main.cu',
+      'tests/cuda/random.cu',
       'tests/cuda/runtime.cu',
       'tests/cuda/scatters.cu',
       'tests/cuda/selection.cu',

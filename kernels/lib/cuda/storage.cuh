@@ -35,8 +35,8 @@ template <ow_dtype Dtype, int Size, class Value = owk_value> struct owk_storage_
     }
 };
 
-/* Which dtypes are worth kernels of their own: all that compute in this type but the 8-bit floats,
- * whose conversions would cost more than their loads. */
+/* Which dtypes are worth kernels of their own: the standard ones that compute in this type, but the
+ * 8-bit floats, whose conversions would cost more than their loads. */
 #define OWK_IS_HOT(size, kind, compute)                                                            \
     ((compute) == OWK_COMPUTE && ((size) > 1 || (kind) != OWK_KIND_FLOAT))
 
@@ -48,7 +48,7 @@ template <ow_dtype Dtype, int Size, class Value = owk_value> struct owk_storage_
 /* Gives use(owk_storage_type<dtype>{}) if the dtype is hot, and otherwise(). */
 template <class Use, class Otherwise>
 ow_status owk_with_storage(ow_dtype dtype, Use use, Otherwise otherwise) {
-    OWK_FOR_EACH_DTYPE(OWK_STORAGE_CASE)
+    OWK_FOR_EACH_STANDARD_DTYPE(OWK_STORAGE_CASE)
     return otherwise();
 }
 

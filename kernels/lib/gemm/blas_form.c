@@ -10,8 +10,8 @@ static int leading_size(owk_plane matrix, int64_t rows, int64_t columns, int siz
 }
 
 static bool describe_matrices(const owk_product *product, owk_blas_form *form) {
-    const int size = (int)owk_max(owk_size_of(product->dtype), 1);
     for (int i = 0; i < OWK_ADDEND; i++) {
+        const int size = (int)owk_max(owk_size_of(owk_input_dtype(product, i)), 1);
         const owk_plane matrix = product->matrices[i];
         const int64_t height = i == OWK_RIGHT ? product->depth : product->rows;
         const int64_t width = i == OWK_LEFT ? product->depth : product->columns;
@@ -32,7 +32,7 @@ static owk_element as_scale(owk_element value, ow_dtype dtype) {
 
 bool owk_find_blas_form(owk_products *products, owk_blas_form *form) {
     const owk_product *first = &products->first;
-    if (first->depth == 0 || !describe_matrices(first, form))
+    if (first->depth == 0 || first->multiplies_addend || !describe_matrices(first, form))
         return false;
     if (form->is_transposed[OWK_OUT]) {
         owk_transpose_products(products);

@@ -71,6 +71,10 @@ static void set_scales(owk_product *product, const owk_factors *factors) {
     }
 }
 
+static ow_dtype dtype_unless(ow_dtype usual, const ow_tensor *input) {
+    return input && input->dtype != usual ? input->dtype : OW_DTYPE_NONE;
+}
+
 bool owk_describe_products(const ow_tensor *result, const owk_factors *factors,
                            owk_products *products) {
     if (owk_numel(result) == 0)
@@ -80,12 +84,19 @@ bool owk_describe_products(const ow_tensor *result, const owk_factors *factors,
     const int batch_ndim = out->ndim - has_rows - has_columns;
     owk_product *first = &products->first;
     first->dtype = first->out_dtype = result->dtype;
+    first->stored_as[OWK_OUT] = OW_DTYPE_NONE;
+    first->stored_as[OWK_LEFT] = dtype_unless(result->dtype, factors->left);
+    first->stored_as[OWK_RIGHT] = dtype_unless(result->dtype, factors->right);
+    first->stored_as[OWK_ADDEND] = dtype_unless(result->dtype, factors->addend);
+    first->multiplies_addend = factors->multiplies_addend;
     first->rows = has_rows ? out->shape[batch_ndim] : 1;
     first->columns = has_columns ? out->shape[out->ndim - 1] : 1;
     first->depth = left->shape[left->ndim - 1];
     set_scales(first, factors);
     products->result = result;
     products->addend = factors->addend;
+    products->workspace = NULL;
+    products->workspace_bytes = 0;
 
     /* The result stands in for what is never read, so that every address is a real one. */
     owk_loop *batch = &products->batch;
@@ -116,6 +127,7 @@ void owk_transpose_products(owk_products *products) {
     for (int i = 0; i < OWK_MAX_OPERANDS; i++) {
         const int source = i == OWK_LEFT ? OWK_RIGHT : i == OWK_RIGHT ? OWK_LEFT : i;
         first->matrices[i] = owk_transposed(before.matrices[source]);
+        first->stored_as[i] = before.stored_as[source];
     }
     for (int d = 0; d < products->batch.ndim; d++) {
         int64_t *strides = products->batch.strides[d];

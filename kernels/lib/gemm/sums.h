@@ -4,6 +4,12 @@
 #include "kernels/lib/gemm/product.h"
 #include "kernels/lib/math/compute.h"
 
+#ifdef OWK_COMPUTES_FLOAT
+enum { OWK_SCALES_SUMS = true }; /* only their products ever multiply by the addend */
+#else
+enum { OWK_SCALES_SUMS = false };
+#endif
+
 OWK_INLINE owk_value owk_value_at(const void *address) {
     owk_value value;
     memcpy(&value, address, sizeof value);

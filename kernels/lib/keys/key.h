@@ -24,7 +24,7 @@ typedef uint64_t owk_unsigned_key;
 
 /* In a full float every magnitude is a number, and the one NaN has the bits of -0. Its keys are one
  * lower, which leaves the top one for NaN, and no two elements share a key. Complex dtypes have no
- * keys, so their kind is free to mark it. Until dtypes.yaml has one, the code for it folds away. */
+ * keys, so their kind is free to mark it. At a width that has none, the code for it folds away. */
 #define OWK_KIND_FULL_FLOAT OWK_KIND_COMPLEX
 #define OWK_OR_FULL(value, name, size, kind, compute, code, largest)                               \
     || ((size) == OWK_WIDTH && (largest) == OWK_TOP_KEY)
@@ -35,22 +35,34 @@ OWK_INLINE bool owk_is_full_float(owk_kind kind) {
     return OWK_HAS_FULL_FLOAT && kind == OWK_KIND_FULL_FLOAT;
 }
 
-OWK_INLINE bool owk_has_nan_key(owk_kind kind) {
-    return kind == OWK_KIND_FLOAT || owk_is_full_float(kind);
-}
+#define OWK_OR_UNSIGNED(value, name, size, ...)                                                    \
+    || ((size) == OWK_WIDTH && (OWK_FLOATS_WITHOUT_SIGN >> (value) & 1))
+enum { OWK_HAS_UNSIGNED_FLOAT = false OWK_FOR_EACH_DTYPE(OWK_OR_UNSIGNED) };
+#undef OWK_OR_UNSIGNED
 
-/* All that tells apart the dtypes of one width. */
+/* All that tells apart the dtypes of one width. A float with no sign has the kind and the keys of
+ * an unsigned integer, since its one NaN has every bit set. */
 typedef struct owk_key_format {
     owk_kind kind;
-    owk_key largest; /* of a float: the key of its greatest number */
+    owk_key largest; /* of a float: the key of its greatest number; else 0 */
 } owk_key_format;
 
 OWK_INLINE owk_key_format owk_key_format_of(ow_dtype dtype) {
+    if (OWK_HAS_UNSIGNED_FLOAT && !owk_float_has_sign(dtype)) {
+        const owk_key_format as_integer = {OWK_KIND_UNSIGNED, OWK_TOP_KEY - 1};
+        return as_integer;
+    }
     const owk_dtype_row row = owk_dtype_info(dtype);
     const bool is_full = OWK_HAS_FULL_FLOAT && row.largest_bits == OWK_TOP_KEY;
     const owk_key_format format = {is_full ? OWK_KIND_FULL_FLOAT : row.kind,
                                    (owk_key)(row.largest_bits - is_full)};
     return format;
+}
+
+/* Whether the top key is NaN's, and not a number's. */
+OWK_INLINE bool owk_has_nan_key(owk_key_format format) {
+    return format.kind == OWK_KIND_FLOAT || owk_is_full_float(format.kind) ||
+           (OWK_HAS_UNSIGNED_FLOAT && format.kind == OWK_KIND_UNSIGNED && format.largest != 0);
 }
 
 OWK_INLINE owk_key owk_key_of(owk_key_format format, owk_key bits) {

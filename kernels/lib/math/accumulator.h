@@ -21,11 +21,6 @@ OWK_INLINE bool owk_real_accumulator_is_finite(double sum) { return fabs(sum) <=
 OWK_INLINE double owk_real_accumulator_sum(double sum) { return sum; }
 OWK_INLINE double owk_real_accumulator_divide(double sum, double divisor) { return sum / divisor; }
 
-OWK_INLINE double owk_real_accumulator_add_scaled(double sum, double term, double scaled) {
-    (void)scaled;
-    return sum + term;
-}
-
 #else
 
 /* Doubles have nothing wider. Terms are scaled down by OWK_HEADROOM, so that their sum cannot
@@ -70,16 +65,10 @@ OWK_INLINE owk_real_accumulator owk_two_sum(owk_real_accumulator sum, double sca
     return sum;
 }
 
-/* For a caller that can find term / OWK_HEADROOM even where the term has overflowed. Such a sum can
- * still be divided, since a large quotient has no use for `underflow`. */
-OWK_INLINE owk_real_accumulator owk_real_accumulator_add_scaled(owk_real_accumulator sum,
-                                                                double term, double scaled) {
+OWK_INLINE owk_real_accumulator owk_real_accumulator_add(owk_real_accumulator sum, double term) {
+    const double scaled = term * (1 / OWK_HEADROOM);
     sum.underflow += term - scaled * OWK_HEADROOM;
     return owk_two_sum(sum, scaled);
-}
-
-OWK_INLINE owk_real_accumulator owk_real_accumulator_add(owk_real_accumulator sum, double term) {
-    return owk_real_accumulator_add_scaled(sum, term, term * (1 / OWK_HEADROOM));
 }
 
 OWK_INLINE owk_real_accumulator owk_real_accumulator_combine(owk_real_accumulator a,

@@ -57,12 +57,14 @@ OWK_INLINE float owk_gelu_magnitude(float x) {
 
 OWK_INLINE float owk_gelu_ratio(float a) { return owk_divide_in_range_f32(a, a + 4); }
 
-OWK_INLINE float owk_gelu_factor(float ratio) {
+OWK_INLINE float owk_gelu_polynomial(float ratio) {
     const float terms[] = {7.55297601e-01F,  -1.21571410e+00F, 1.54881442e+00F,
                            -1.49138570e+00F, 9.68165755e-01F,  -2.38648981e-01F,
                            -2.13117123e-01F, 2.57948816e-01F,  1.52487621e-01F};
-    return ratio * owk_polynomial_f32(ratio - 0.5F, terms, OWK_COUNT(terms));
+    return owk_polynomial_f32(ratio - 0.5F, terms, OWK_COUNT(terms));
 }
+
+OWK_INLINE float owk_gelu_factor(float ratio) { return ratio * owk_gelu_polynomial(ratio); }
 
 /* The bell is 2^n times a function of r = a^2 + n * period. With a short period r is exact; the
  * factor makes up for its not being 2 log 2. The exponent is kept 64 too high, so that 2^n is never
@@ -99,6 +101,20 @@ OWK_INLINE float owk_gelu_from(float x, float factor, owk_exp_parts bell) {
 OWK_INLINE float owk_gelu_f32(float x) {
     const float a = owk_gelu_magnitude(x);
     return owk_gelu_from(x, owk_gelu_factor(owk_gelu_ratio(a)), owk_gelu_bell(a));
+}
+
+#define OWK_BELL_HEIGHT (M_2_SQRTPI * M_SQRT1_2 / 2) /* of the normal density */
+
+/* The slope at -a is Phi(-a) less a times the density, and that at a is 1 less that. The density's
+ * second term makes up for the bell's short period. */
+OWK_INLINE float owk_gelu_slope_f32(float x) {
+    const float a = owk_gelu_magnitude(x), inverse = owk_divide_in_range_f32(1, a + 4);
+    const float height = owk_multiply_add_f32(
+        a * a, (float)(OWK_BELL_HEIGHT * (M_LN2 / OWK_LN2_HIGH - 1) / 2), (float)OWK_BELL_HEIGHT);
+    const float factor =
+        owk_multiply_add_f32(inverse, owk_gelu_polynomial(a * inverse), -a * height);
+    const float at_negative = owk_gelu_from(0, -factor, owk_gelu_bell(a));
+    return x < 0 ? at_negative : x >= 0 ? 1 - at_negative : x;
 }
 
 /* gelu's approximation (1 + tanh(u)) x / 2 is x sigmoid(2 u), which does not cancel. In 2 u, x has
@@ -150,7 +166,7 @@ OWK_INLINE double owk_gelu_f64(double x) {
         for (int odd = 13; odd > 0; odd -= 2)
             series = 1 - odd * series / square;
         series -= series * fma(x, x, -square) / 2;
-        return owk_times_small_exp(series * (-M_2_SQRTPI * M_SQRT1_2 / 2), -square / 2);
+        return owk_times_small_exp(series * -OWK_BELL_HEIGHT, -square / 2);
     }
     const double root_of_half_low = -0x1.bdd3413b26456p-55, z = -x * M_SQRT1_2;
     const double result = x / 2 * erfc(z);
@@ -158,6 +174,12 @@ OWK_INLINE double owk_gelu_f64(double x) {
         return result;
     const double lost = fma(-x, M_SQRT1_2, -z) - x * root_of_half_low;
     return fma(result, -2 * z * lost, result);
+}
+
+OWK_INLINE double owk_gelu_slope_f64(double x) {
+    if (fabs(x) > 39)
+        return x > 0;
+    return erfc(-x * M_SQRT1_2) / 2 + x * OWK_BELL_HEIGHT * exp(-x * x / 2);
 }
 
 OWK_INLINE double owk_gelu_tanh_f64(double x) {

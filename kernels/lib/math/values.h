@@ -28,3 +28,9 @@ OWK_INLINE bool owk_is_infinite(owk_value x) { return OWK_REAL(fabs)(x) == (owk_
 OWK_INLINE bool owk_is_nan(owk_value x) { return (void)x, false; }
 OWK_INLINE bool owk_is_infinite(owk_value x) { return (void)x, false; }
 #endif
+
+#ifdef OWK_COMPUTES_COMPLEX
+OWK_INLINE owk_value owk_conjugate(owk_value x) { return owk_complex_of(x.real, -x.imaginary); }
+#else
+OWK_INLINE owk_value owk_conjugate(owk_value x) { return x; }
+#endif

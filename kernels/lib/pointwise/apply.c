@@ -1,4 +1,5 @@
 /* From a call's inputs to a job: the rules for scalars, 0-d tensors and divisors. */
+#include <float.h>
 #include <math.h>
 
 #include "kernels/lib/copy/temporary.h"
@@ -20,8 +21,13 @@ static ow_scalar rounded_scalar(ow_scalar scalar, const owk_map_job *job) {
     const ow_scalar rounded = owk_cast_scalar(wide, job->common);
     if (rounded.kind == OW_SCALAR_COMPLEX)
         return rounded;
-    const double greatest = owk_cast_scalar(ow_float(INFINITY), job->common).as.real;
-    return isinf(rounded.as.real) || fabs(wide.as.real) > greatest ? wide : rounded;
+    if (owk_float_has_infinity(job->common))
+        return isinf(rounded.as.real) ? wide : rounded;
+    const double greatest = owk_largest_finite(job->common);
+    const double least = owk_float_has_sign(job->common)
+                             ? -greatest
+                             : owk_cast_scalar(ow_int(0), job->common).as.real;
+    return wide.as.real < least || wide.as.real > greatest ? wide : rounded;
 }
 
 static ow_status convert_integer(const owk_map_request *request, int i, ow_dtype common,
@@ -41,12 +47,28 @@ static ow_status convert_integer(const owk_map_request *request, int i, ow_dtype
     return OW_OK;
 }
 
+/* None is zero for NaN, and for an infinity the nearest finite value. */
+static ow_scalar substitute(ow_scalar scalar, int i, ow_dtype common) {
+    const ow_dtype part = owk_part_dtype(common);
+    if (scalar.kind != OW_SCALAR_NONE || i == 1 || owk_is_integer_dtype(part))
+        return scalar;
+    owk_element end;
+    double greatest = part == OW_FLOAT64 ? DBL_MAX : part == OW_FLOAT32 ? FLT_MAX : INFINITY;
+    for (uint64_t bits = owk_dtype_info(part).largest_bits; isinf(greatest); bits--) {
+        owk_store_bits(end.bytes, owk_size_of(part), bits);
+        greatest = owk_scalar_from_element(end.bytes, part).as.real;
+    }
+    return ow_float(i == 2 ? greatest : -greatest);
+}
+
 static ow_status convert_scalar(const owk_map_request *request, int i, owk_map_job *job) {
     const owk_map_function *function = request->function;
     ow_scalar scalar = request->inputs[i].scalar;
     if (function->scalars == OWK_SCALARS_TRUTH || function->scalars == OWK_SCALARS_FILL)
         scalar =
             owk_cast_scalar(scalar, function->scalars == OWK_SCALARS_FILL ? job->common : OW_BOOL);
+    else if (function->scalars == OWK_SCALARS_SUBSTITUTE)
+        scalar = substitute(scalar, i, job->common);
     else if (owk_is_integer_dtype(job->common))
         OWK_TRY(convert_integer(request, i, job->common, &scalar));
     else if (scalar.kind == OW_SCALAR_NONE)
@@ -103,6 +125,8 @@ static bool changes_nothing(const owk_map_function *function, ow_dtype dtype) {
 
 ow_status owk_map_apply(owk_call *call, const owk_map_request *request, const owk_map_code *code) {
     const owk_map_function *function = request->function;
+    if (changes_nothing(function, call->dtype))
+        return OW_OK;
     owk_temporary temporaries[OWK_MAP_ARRAYS];
     owk_map_job job; /* set field by field, as clearing it would show in a small call's time */
     job.output = owk_result(call, 0);
@@ -121,10 +145,12 @@ ow_status owk_map_apply(owk_call *call, const owk_map_request *request, const ow
         else if (tensor->dtype != job.common && tensor->dtype != OW_BOOL)
             OWK_TRY(convert_tensor(call, request, i, &job, &temporaries[i]));
     }
-    if (job.count == 0 || changes_nothing(function, job.common))
+    if (job.count == 0)
         return OW_OK;
     if (function->divides && owk_is_integer_dtype(job.common))
         OWK_TRY(check_divisors(call, &request->inputs[1]));
+    if (call->mode == OWK_REHEARSES)
+        return OW_OK;
     if (function->scalars == OWK_SCALARS_COMPARE)
         return owk_map_compare(call, request->inputs, &job, code);
     if (function->scalars == OWK_SCALARS_EXPONENT && owk_kind_of(job.common) == OWK_KIND_FLOAT)

@@ -49,12 +49,13 @@ typedef enum owk_map_result {
 typedef enum owk_map_scalars {
     OWK_SCALARS_FIT,
     OWK_SCALARS_WRAP,
-    OWK_SCALARS_ROUND,    /* a float is rounded to the cell's dtype */
-    OWK_SCALARS_COMPARE,  /* so it is here, and integers keep their order whatever their dtypes */
-    OWK_SCALARS_BOUND,    /* inputs 1 and 2 are a lower and an upper bound, and may be None */
-    OWK_SCALARS_TRUTH,    /* all that counts is whether it is zero */
-    OWK_SCALARS_FILL,     /* as owk_check_fill has it */
-    OWK_SCALARS_EXPONENT, /* the function is pow, and a whole exponent is never rounded */
+    OWK_SCALARS_ROUND,      /* a float is rounded to the cell's dtype */
+    OWK_SCALARS_COMPARE,    /* so it is here, and integers keep their order whatever their dtypes */
+    OWK_SCALARS_BOUND,      /* inputs 1 and 2 are a lower and an upper bound, and may be None */
+    OWK_SCALARS_TRUTH,      /* all that counts is whether it is zero */
+    OWK_SCALARS_FILL,       /* as owk_check_fill has it */
+    OWK_SCALARS_EXPONENT,   /* the function is pow, and a whole exponent is never rounded */
+    OWK_SCALARS_SUBSTITUTE, /* inputs 1 to 3 stand in for NaN, inf and -inf, and may be None */
 } owk_map_scalars;
 
 /* One argument of a call. Without a tensor it is the scalar, which may be None. */
@@ -83,7 +84,8 @@ typedef struct owk_map_function {
     owk_map_result result;
     owk_map_scalars scalars;
     owk_map_check *check;
-    owk_map_kernel *const (*cells)[OWK_DTYPE_LIMIT];
+    owk_map_kernel *const (*cells)[OWK_TARGET_COUNT];
+    const uint8_t *row_of; /* each dtype, in those cells */
 } owk_map_function;
 
 /* The shape rule, and then the cell's kernel. */
@@ -93,6 +95,17 @@ ow_status owk_map(owk_call *call, const owk_map_function *function, const owk_ma
 ow_status owk_map_chosen(owk_call *call, const char *name, const char *word,
                          const owk_map_function *functions, size_t count,
                          const owk_map_input *inputs);
+
+/* For the backward step of an activation that is given its result: a negative factor below zero
+ * leaves no trace of the input's sign. */
+static inline ow_status owk_map_check_invertible(const owk_map_input *factor,
+                                                 const owk_map_input *is_result) {
+    if (owk_cast_scalar(is_result->scalar, OW_BOOL).as.boolean &&
+        owk_cast_scalar(factor->scalar, OW_FLOAT64).as.real < 0)
+        return owk_fail(OW_ERROR_ARGUMENT, "%s is %s, but must not be negative when %s is true",
+                        factor->name, owk_scalar_text(factor->scalar).text, is_result->name);
+    return OW_OK;
+}
 
 static inline int owk_map_array_count(const owk_map_function *function) {
     return function->operand_count + function->has_mask;

@@ -135,7 +135,7 @@ static ow_status map_inputs(owk_call *call, const owk_map_function *function,
     const int count = owk_map_array_count(function);
     const ow_dtype dtype = result_dtype(function, call->dtype);
     const owk_geometry *flat = flat_geometry(inputs, count);
-    if (function->is_in_place) {
+    if (inputs[0].tensor && (function->is_in_place || call->is_in_place)) {
         OWK_TRY(output_in_place(call, inputs, count, dtype));
     } else if (flat) {
         OWK_TRY(owk_output_as(call, 0, dtype, flat, call->device));
@@ -144,10 +144,12 @@ static ow_status map_inputs(owk_call *call, const owk_map_function *function,
         OWK_TRY(fresh_geometry(inputs, count, &geometry));
         OWK_TRY(owk_output_as(call, 0, dtype, &geometry, call->device));
     }
+    if (call->mode == OWK_INFERS)
+        return OW_OK;
     const bool is_flat =
         flat && (!call->given || is_laid_out_as(&owk_result(call, 0)->geometry, flat));
     const owk_map_request request = {function, inputs, is_flat};
-    return function->cells[call->target][call->dtype](call, &request);
+    return function->cells[function->row_of[call->dtype]][call->target](call, &request);
 }
 
 static bool is_wrapped_number(const ow_tensor *tensor) {
@@ -187,7 +189,7 @@ ow_status owk_map_chosen(owk_call *call, const char *name, const char *word,
     for (const owk_map_function *each = functions; each < functions + count; each++) {
         if (word && each->word ? strcmp(word, each->word) != 0 : word != each->word)
             continue;
-        if (!each->cells[call->target][call->dtype])
+        if (!each->cells[each->row_of[call->dtype]][call->target])
             return owk_fail(OW_ERROR_TYPE, "%s %s has no meaning for %s", name, quoted(word).text,
                             ow_dtype_name(call->dtype));
         return owk_map(call, each, inputs);

@@ -25,3 +25,14 @@ ow_status owk_output_one_pick(owk_call *call, const ow_tensor *self, int64_t dim
                         wrapped, owk_shape_text(self).text);
     return owk_output_picks(call, self, wrapped, 1, keeps_dim);
 }
+
+ow_status owk_output_k_picks(owk_call *call, const ow_tensor *self, int64_t k, int64_t dim) {
+    int wrapped;
+    OWK_TRY(owk_check_dim("dim", dim, self->geometry.ndim, &wrapped));
+    const int64_t length = owk_size_along(self, wrapped);
+    if (k < 0 || k > length)
+        return owk_fail(OW_ERROR_INDEX,
+                        "k %" PRId64 " is out of range: dimension %d has %" PRId64 " elements", k,
+                        wrapped, length);
+    return owk_output_picks(call, self, wrapped, k, true);
+}

@@ -18,6 +18,9 @@ static inline ow_status owk_output_reduced(owk_call *call, int index, ow_dtype d
 ow_status owk_output_picks(owk_call *call, const ow_tensor *self, int dim, int64_t length,
                            bool keeps_dim);
 
+/* The same for `k` elements, after checking `dim` and that a slice has that many. */
+ow_status owk_output_k_picks(owk_call *call, const ow_tensor *self, int64_t k, int64_t dim);
+
 /* The same for one element from each slice, after checking `dim` and that there is one to pick. */
 ow_status owk_output_one_pick(owk_call *call, const ow_tensor *self, int64_t dim, bool keeps_dim);
 

@@ -22,4 +22,9 @@ ow_status owk_sort(owk_call *call, const owk_sorting *sorting);
 ow_status owk_mode(owk_call *call, const owk_slices *slices);
 #endif
 
+/* For a family that sorts keys of its own making, whatever its dtypes. It uses lib/sorting_int64.
+ */
+#define owk_sort_int64 OWK_PER_TARGET(owk_sort_key64)
+ow_status owk_sort_int64(owk_call *call, const owk_sorting *sorting);
+
 OWK_END_C

@@ -1,11 +1,14 @@
 #include "factory_kernels.h"
 #include "kernels/ops/factory/factory.h"
 
-static ow_status fill_result(owk_call *call, ow_scalar value) {
-    const ow_tensor *result = owk_result(call, 0);
-    if (owk_numel(result) == 0)
+static ow_status fill(owk_call *call, const ow_tensor *tensor, ow_scalar value) {
+    if (owk_numel(tensor) == 0)
         return OW_OK;
-    return owk_write_constant(call, result, owk_scalar_to_element(value, result->dtype));
+    return owk_write_constant(call, tensor, owk_scalar_to_element(value, tensor->dtype));
+}
+
+static ow_status fill_result(owk_call *call, ow_scalar value) {
+    return fill(call, owk_result(call, 0), value);
 }
 
 ow_status OWK_KERNEL(full)(owk_call *call, const owk_full_args *args) {
@@ -26,6 +29,12 @@ ow_status OWK_KERNEL(filled)(owk_call *call, const owk_filled_args *args) {
 
 ow_status OWK_KERNEL(fill_in_place)(owk_call *call, const owk_fill_in_place_args *args) {
     return fill_result(call, args->value);
+}
+
+ow_status OWK_KERNEL(zero_each)(owk_call *call, const owk_zero_each_args *args) {
+    for (size_t i = 0; i < args->self.size; i++)
+        OWK_TRY(fill(call, args->self.data[i], ow_int(0)));
+    return OW_OK;
 }
 
 /* The real parts are one progression, and the imaginary parts another. */

@@ -10,6 +10,11 @@ kernels:
   empty_strided:
     signature: (int[] size, int[] stride, ScalarType? dtype, Device? device) -> Tensor
     shape_only: true
+  empty_like:
+    signature: (Tensor self, ScalarType? dtype, Device? device, MemoryFormat? memory_format) -> Tensor
+    shape_only: true
+    pointwise: true
+    crosses_devices: true
   full:
     signature: (int[] size, Scalar fill_value, ScalarType? dtype, Device? device) -> Tensor
     promotes: [fill_value]
@@ -24,6 +29,9 @@ kernels:
     pointwise: true
   fill_in_place:
     signature: (Tensor(a!) self, Scalar value) -> Tensor(a!)
+  zero_each:
+    signature: (Tensor(a!)[] self) -> ()
+    crosses_devices: true
   arange:
     signature: (Scalar end, ScalarType? dtype, Device? device) -> Tensor
     promotes: [end]

@@ -14,8 +14,9 @@ ow_status owk_fail_label(ow_dtype dtype, uint64_t label, int64_t limit) {
                     limit);
 }
 
-ow_status owk_group_median_shape(owk_call *call, const owk_group_median_args *args) {
-    (void)call;
+/* `q` is NULL where there is only one. */
+static ow_status check_groups(owk_call *call, const owk_group_median_args *args,
+                              const ow_tensor *q) {
     const ow_tensor *labels = args->labels;
     const owk_kind kind = owk_kind_of(labels->dtype);
     if (kind != OWK_KIND_SIGNED && kind != OWK_KIND_UNSIGNED)
@@ -26,14 +27,22 @@ ow_status owk_group_median_shape(owk_call *call, const owk_group_median_args *ar
                         owk_shape_text(labels).text, owk_shape_text(args->self).text);
     if (args->num_groups && *args->num_groups < 0)
         return owk_fail(OW_ERROR_ARGUMENT, "num_groups %" PRId64 " is negative", *args->num_groups);
-    return OW_OK;
+    if (call->mode != OWK_INFERS || !args->num_groups)
+        return OW_OK;
+    const int64_t groups = *args->num_groups;
+    return owk_output(call, 0, owk_fractional_dtype(args->self->dtype),
+                      q && q->geometry.ndim == 1 ? OW_INTS(owk_numel(q), groups) : OW_INTS(groups));
+}
+
+ow_status owk_group_median_shape(owk_call *call, const owk_group_median_args *args) {
+    return check_groups(call, args, NULL);
 }
 
 ow_status owk_group_quantile_shape(owk_call *call, const owk_group_quantile_args *args) {
     OWK_TRY(owk_check_tensor_q(args->q));
     OWK_TRY(owk_check_interpolation(args->interpolation));
-    return owk_group_median_shape(
-        call, &(owk_group_median_args){args->self, args->labels, args->num_groups});
+    return check_groups(call, &(owk_group_median_args){args->self, args->labels, args->num_groups},
+                        args->q);
 }
 
 ow_status owk_group_quantile_scalar_shape(owk_call *call,

@@ -1,5 +1,6 @@
 /* Turns each operator into a request. Every backend compiles this file. */
 #include "index_kernels.h"
+#include "kernels/lib/copy/temporary.h"
 #include "kernels/lib/indexing/advanced.h"
 #include "kernels/lib/indexing/nonzero.h"
 
@@ -41,8 +42,12 @@ ow_status OWK_KERNEL(index)(owk_call *call, const owk_index_args *args) {
 }
 
 ow_status OWK_KERNEL(nonzero)(owk_call *call, const owk_nonzero_args *args) {
+    const ow_tensor *tested = args->self;
+    owk_temporary flags;
+    if (!owk_has_zero(tested->dtype)) /* the count goes by bits, and none of its patterns is zero */
+        OWK_TRY(owk_cast_to_temporary(call, OW_BOOL, &tested, &flags));
     owk_nonzero_counts nonzeros;
-    OWK_TRY(owk_count_nonzero(call, args->self, &nonzeros));
+    OWK_TRY(owk_count_nonzero(call, tested, &nonzeros));
     OWK_TRY(owk_output(call, 0, OW_INT64, OW_INTS(nonzeros.count, args->self->geometry.ndim)));
     return owk_list_nonzero(call, &nonzeros, owk_shape(args->self), owk_result(call, 0));
 }

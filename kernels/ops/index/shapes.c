@@ -38,10 +38,46 @@ ow_status owk_embedding_shape(owk_call *call, const owk_embedding_args *args) {
     return owk_output(call, 0, args->weight->dtype, owk_shape_of(&rows.items));
 }
 
-/* The kernels of these two state the result, whose size depends on the data. */
+/* Widens `joint` until the index broadcasts to it. */
+static ow_status include_index(owk_geometry *joint, const ow_tensor *index, int number) {
+    owk_geometry wider;
+    wider.ndim = (int)owk_max(joint->ndim, index->geometry.ndim);
+    for (int back = 1; back <= wider.ndim; back++) {
+        const int own = index->geometry.ndim - back;
+        const int64_t size = own < 0 ? 1 : index->geometry.shape[own];
+        const int64_t known = back > joint->ndim ? 1 : joint->shape[joint->ndim - back];
+        if (size != 1 && known != 1 && size != known)
+            return owk_fail(OW_ERROR_SHAPE, "indices[%d] of shape %s does not broadcast with %s",
+                            number, owk_shape_text(index).text,
+                            owk_ints_text(owk_shape_of(joint)).text);
+        wider.shape[wider.ndim - back] = size == 1 ? known : size;
+    }
+    return owk_contiguous(owk_shape_of(&wider), joint);
+}
+
+/* Without a mask, the result's shape follows from those of the indices. */
+static ow_status infer_indexed(owk_call *call, const ow_tensor *self, ow_tensors indices) {
+    owk_geometry joint = {.ndim = 0};
+    uint64_t indexed = 0;
+    int leading = 0;
+    for (int i = 0; i < (int)indices.size; i++) {
+        if (!indices.data[i])
+            continue;
+        if (owk_is_mask(indices.data[i]))
+            return owk_fail_for_data();
+        leading = !indexed ? i : indices.data[i - 1] ? leading : 0;
+        indexed |= UINT64_C(1) << i;
+        OWK_TRY(include_index(&joint, indices.data[i], i));
+    }
+    owk_item_layout layout;
+    OWK_TRY(owk_slice_table(self, indexed, leading, owk_shape_of(&joint), &layout));
+    return owk_output(call, 0, self->dtype, owk_shape_of(&layout.items));
+}
+
+/* The kernels of these two state the result, whose size may depend on the data. */
 ow_status owk_index_shape(owk_call *call, const owk_index_args *args) {
-    (void)call;
-    return owk_check_indices(args->self, args->indices);
+    OWK_TRY(owk_check_indices(args->self, args->indices));
+    return call->mode == OWK_INFERS ? infer_indexed(call, args->self, args->indices) : OW_OK;
 }
 
 ow_status owk_nonzero_shape(owk_call *call, const owk_nonzero_args *args) {

@@ -3,6 +3,8 @@
 # in float64, and a polynomial of our own in float32. The vector forms are in cpu/.
 # Those marked `rough` also have a shorter form in rough.h, for 16-bit floats on CUDA.
 result: float
+sources:
+  shared: [shapes.c]
 functions:
   roots.h:
     sqrt: {direct: true}
@@ -36,3 +38,13 @@ functions:
     gelu_erf: {<<: *rough, kinds: [float], block: [float32]}
     gelu_tanh: {<<: *rough, kinds: [float]}
     gelu: {choice: approximate, among: {none: gelu_erf, tanh: gelu_tanh}}
+    silu_backward: &gradient {<<: *fitted, operands: [grad_output, self], kinds: [float, complex]}
+    elu_backward:
+      <<: *fitted
+      operands: [grad_output, self_or_result]
+      parameters: [alpha, scale, input_scale, is_result]
+      kinds: [float]
+      check: true
+    gelu_erf_backward: {<<: *gradient, kinds: [float]}
+    gelu_tanh_backward: {<<: *gradient, kinds: [float]}
+    gelu_backward: {choice: approximate, among: {none: gelu_erf_backward, tanh: gelu_tanh_backward}}

@@ -30,3 +30,12 @@ ow_status OWK_KERNEL(linear)(owk_call *call, const owk_linear_args *args) {
     return multiply(call,
                     (owk_factors){args->input, args->weight, args->bias, .transposes_right = true});
 }
+
+ow_status OWK_KERNEL(int_mm)(owk_call *call, const owk_int_mm_args *args) {
+    return multiply(call, (owk_factors){.left = args->self, .right = args->mat2});
+}
+
+ow_status OWK_KERNEL(weight_int8pack_mm)(owk_call *call, const owk_weight_int8pack_mm_args *args) {
+    return multiply(call, (owk_factors){args->self, args->mat2, args->scales,
+                                        .transposes_right = true, .multiplies_addend = true});
+}

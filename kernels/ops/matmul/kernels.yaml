@@ -15,3 +15,9 @@ kernels:
     signature: (Tensor self, Tensor other) -> Tensor
   linear:
     signature: (Tensor input, Tensor weight, Tensor? bias) -> Tensor
+  int_mm:
+    signature: (Tensor self, Tensor mat2) -> Tensor
+    kinds: [signed, unsigned]
+  weight_int8pack_mm:
+    signature: (Tensor self, Tensor mat2, Tensor scales) -> Tensor
+    kinds: [float]

@@ -43,9 +43,8 @@ static ow_status fail_sizes(operand left, operand right, const char *what, int64
 }
 
 /* By matmul's rule, of which the others are cases. The addend's tensor may be NULL. */
-static ow_status state_result(owk_call *call, operand left, operand right, bool transposes_right,
-                              operand addend) {
-    OWK_TRY(check_same_dtype(right, left));
+static ow_status state_result_as(owk_call *call, ow_dtype dtype, operand left, operand right,
+                                 bool transposes_right, operand addend) {
     const bool has_rows = ndim_of(left) > 1, has_columns = ndim_of(right) > 1;
     const int64_t depth = size_from_end(right, has_columns && !transposes_right ? 2 : 1);
     if (size_from_end(left, 1) != depth)
@@ -67,10 +66,17 @@ static ow_status state_result(owk_call *call, operand left, operand right, bool 
     const ow_ints shape = {sizes, ndim};
     if (addend.tensor) {
         owk_geometry broadcast;
-        OWK_TRY(check_same_dtype(addend, left));
+        if (addend.tensor->dtype != right.tensor->dtype)
+            OWK_TRY(check_same_dtype(addend, left));
         OWK_TRY(owk_broadcast_to(addend.name, &addend.tensor->geometry, shape, &broadcast));
     }
-    return owk_output(call, 0, call->dtype, shape);
+    return owk_output(call, 0, dtype, shape);
+}
+
+static ow_status state_result(owk_call *call, operand left, operand right, bool transposes_right,
+                              operand addend) {
+    OWK_TRY(check_same_dtype(right, left));
+    return state_result_as(call, call->dtype, left, right, transposes_right, addend);
 }
 
 static const operand no_addend = {NULL, NULL};
@@ -111,5 +117,37 @@ ow_status owk_linear_shape(owk_call *call, const owk_linear_args *args) {
     const operand left = {"input", args->input}, right = {"weight", args->weight};
     OWK_TRY(check_has_dimension(left));
     OWK_TRY(check_ndim(right, 1, 2, "be a vector or a matrix"));
-    return state_result(call, left, right, true, (operand){"bias", args->bias});
+    if (call->dtype != OW_FLOAT32 || owk_dtype_info(args->weight->dtype).compute != OW_FLOAT32)
+        OWK_TRY(check_same_dtype(right, left));
+    return state_result_as(call, call->dtype, left, right, true, (operand){"bias", args->bias});
+}
+
+static ow_status check_int8_matrix(operand a) {
+    if (a.tensor->dtype != OW_INT8)
+        return owk_fail(OW_ERROR_TYPE, "%s is %s, but must be int8", a.name,
+                        ow_dtype_name(a.tensor->dtype));
+    return check_matrix(a);
+}
+
+/* The sums are in self's compute type, which for bytes is int32. */
+ow_status owk_int_mm_shape(owk_call *call, const owk_int_mm_args *args) {
+    const operand left = {"self", args->self}, right = {"mat2", args->mat2};
+    OWK_TRY(check_matrix(left));
+    OWK_TRY(check_int8_matrix(right));
+    return state_result_as(call, owk_dtype_info(call->dtype).compute, left, right, false,
+                           no_addend);
+}
+
+ow_status owk_weight_int8pack_mm_shape(owk_call *call, const owk_weight_int8pack_mm_args *args) {
+    const operand left = {"self", args->self}, right = {"mat2", args->mat2};
+    const operand scales = {"scales", args->scales};
+    OWK_TRY(check_matrix(left));
+    OWK_TRY(check_int8_matrix(right));
+    OWK_TRY(check_same_dtype(scales, left));
+    if (ndim_of(scales) != 1 || size_from_end(scales, 1) != size_from_end(right, 2))
+        return owk_fail(OW_ERROR_SHAPE,
+                        "scales has shape %s, but must be a vector with one for each of the "
+                        "%" PRId64 " rows of mat2",
+                        owk_shape_text(args->scales).text, size_from_end(right, 2));
+    return state_result_as(call, call->dtype, left, right, true, no_addend);
 }

@@ -1,8 +1,8 @@
 /* Describes each normalisation. Every backend compiles this file. */
 #include "kernels/lib/copy/copy.h"
 #include "kernels/lib/copy/temporary.h"
+#include "kernels/lib/slices/trailing.h"
 #include "kernels/ops/normalize/normalization.h"
-#include "kernels/ops/normalize/trailing.h"
 #include "normalize_kernels.h"
 
 static ow_status normalize(owk_call *call, const ow_tensor *input, owk_dims dims,

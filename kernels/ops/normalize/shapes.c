@@ -1,5 +1,5 @@
 #include "kernels/lib/slices/outputs.h"
-#include "kernels/ops/normalize/trailing.h"
+#include "kernels/lib/slices/trailing.h"
 #include "normalize_kernels.h"
 
 ow_status owk_softmax_shape(owk_call *call, const owk_softmax_args *args) {
@@ -15,18 +15,6 @@ ow_status owk_softmax_shape(owk_call *call, const owk_softmax_args *args) {
 
 ow_status owk_log_softmax_shape(owk_call *call, const owk_log_softmax_args *args) {
     return owk_softmax_shape(call, &(owk_softmax_args){args->self, args->dim, args->half_to_float});
-}
-
-static ow_status check_trailing(const ow_tensor *input, ow_ints shape) {
-    const size_t ndim = (size_t)input->geometry.ndim;
-    if (shape.size == 0)
-        return owk_fail(OW_ERROR_SHAPE, "normalized_shape is [], but needs a dimension");
-    if (shape.size > ndim ||
-        !owk_ints_equal(shape, (ow_ints){input->geometry.shape + ndim - shape.size, shape.size}))
-        return owk_fail(OW_ERROR_SHAPE,
-                        "input has shape %s, which does not end in normalized_shape %s",
-                        owk_shape_text(input).text, owk_ints_text(shape).text);
-    return OW_OK;
 }
 
 static ow_status check_parameter(const char *name, const ow_tensor *parameter, ow_ints shape) {
@@ -58,7 +46,7 @@ static ow_status find_statistics_dtype(const owk_layer_norm_args *args, ow_dtype
 ow_status owk_layer_norm_shape(owk_call *call, const owk_layer_norm_args *args) {
     const ow_tensor *input = args->input;
     ow_dtype dtype;
-    OWK_TRY(check_trailing(input, args->normalized_shape));
+    OWK_TRY(owk_check_trailing(input, args->normalized_shape));
     OWK_TRY(check_parameter("weight", args->weight, args->normalized_shape));
     OWK_TRY(check_parameter("bias", args->bias, args->normalized_shape));
     OWK_TRY(find_statistics_dtype(args, &dtype));
@@ -69,7 +57,7 @@ ow_status owk_layer_norm_shape(owk_call *call, const owk_layer_norm_args *args) 
 }
 
 ow_status owk_rms_norm_shape(owk_call *call, const owk_rms_norm_args *args) {
-    OWK_TRY(check_trailing(args->input, args->normalized_shape));
+    OWK_TRY(owk_check_trailing(args->input, args->normalized_shape));
     OWK_TRY(check_parameter("weight", args->weight, args->normalized_shape));
     return owk_output(call, 0, args->input->dtype, owk_shape(args->input));
 }

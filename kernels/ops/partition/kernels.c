@@ -2,6 +2,7 @@
  * file. */
 #include "kernels/lib/selection/selection.h"
 #include "kernels/lib/sorting/sorting.h"
+#include "kernels/ops/partition/filtering.h"
 #include "kernels/ops/partition/partitioning.h"
 #include "kernels/ops/partition/ranks.h"
 #include "partition_kernels.h"
@@ -68,4 +69,40 @@ ow_status OWK_KERNEL(partition)(owk_call *call, const owk_partition_args *args) 
 
 ow_status OWK_KERNEL(argpartition)(owk_call *call, const owk_argpartition_args *args) {
     return partition(call, args->self, args->kth, args->dim, true);
+}
+
+static ow_status find_thresholds(owk_call *call, owk_filtering *filtering) {
+    owk_array_rows rows = filtering->rows;
+    owk_selection selection = {.rule = OWK_RANK_GIVEN,
+                               .given_rank =
+                                   filtering->descending ? rows.length - rows.kept : rows.kept - 1,
+                               .pick_count = 1};
+    rows.kept = 1;
+    rows.indices = NULL;
+    if (!(filtering->thresholds = rows.values = owk_scratch(call, rows.count * OWK_WIDTH)))
+        return OW_ERROR_OUT_OF_MEMORY;
+    owk_describe_array_rows(&selection.slices, rows);
+    return owk_select(call, &selection);
+}
+
+ow_status OWK_KERNEL(topk_unsorted)(owk_call *call, const owk_topk_unsorted_args *args) {
+    const ow_tensor *self = args->self;
+    if (owk_numel(owk_result(call, 0)) == 0)
+        return OW_OK;
+    const int along = owk_wrap_dim(args->dim, self->geometry.ndim);
+    const int last = owk_wrap_dim(-1, self->geometry.ndim);
+    const int64_t length = owk_size_along(self, along);
+    owk_array input, values, indices;
+    OWK_TRY(owk_open_input_array(call, self, along, last, &input));
+    OWK_TRY(owk_open_output_array(call, owk_result(call, 0), along, last, &values));
+    OWK_TRY(owk_open_output_array(call, owk_result(call, 1), along, last, &indices));
+    owk_filtering filtering = {.rows = {self->dtype, owk_numel(self) / length, length,
+                                        owk_size_along(owk_result(call, 0), along), input.data,
+                                        values.data, (int64_t *)indices.data},
+                               .descending = args->largest};
+    if (filtering.rows.kept < length)
+        OWK_TRY(find_thresholds(call, &filtering));
+    OWK_TRY(owk_filter_by_thresholds(call, &filtering));
+    OWK_TRY(owk_close_output_array(call, &values));
+    return owk_close_output_array(call, &indices);
 }

@@ -1,3 +1,4 @@
+#include "kernels/lib/slices/outputs.h"
 #include "kernels/ops/partition/ranks.h"
 #include "partition_kernels.h"
 
@@ -21,6 +22,10 @@ ow_status owk_partition_shape(owk_call *call, const owk_partition_args *args) {
 
 ow_status owk_argpartition_shape(owk_call *call, const owk_argpartition_args *args) {
     return output_partitioned(call, args->self, args->kth, args->dim, OW_INT64);
+}
+
+ow_status owk_topk_unsorted_shape(owk_call *call, const owk_topk_unsorted_args *args) {
+    return owk_output_k_picks(call, args->self, args->k, args->dim);
 }
 
 /* Shell's sort, since qsort may allocate behind the caller's allocator. */

@@ -2,5 +2,7 @@
 #pragma once
 
 #include "kernels/ops/pointwise/arithmetic.h"
+#include "kernels/ops/pointwise/compound.h"
 #include "kernels/ops/pointwise/division.h"
+#include "kernels/ops/pointwise/gradients.h"
 #include "kernels/ops/pointwise/logic.h"

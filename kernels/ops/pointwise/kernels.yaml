@@ -40,6 +40,34 @@ functions:
       slow: true
       block: [float32, float64, int32, int64, complex128]
       by_value: true
+    # compound.h
+    addcmul: &compound
+      operands: [self, tensor1, tensor2]
+      parameters: [value]
+      direct: true
+      seldom_broadcasts: true
+    addcdiv: {<<: *compound, kinds: &inexact [float, complex], check: true}
+    lerp: &lerp {<<: *compound, operands: [self, end, weight], parameters: [], kinds: *inexact, check: true}
+    lerp_scalar: {<<: *lerp, operands: [self, end], parameters: [weight]}
+    # gradients.h. Where self comes first, it gives the result its memory order, as in PyTorch.
+    sigmoid_backward: &gradient
+      operands: [grad_output, output]
+      kinds: *inexact
+      direct: true
+      seldom_broadcasts: true
+    tanh_backward: *gradient
+    hardtanh_backward:
+      {<<: *gradient, operands: [grad_output, self], parameters: [min_val, max_val], kinds: [float]}
+    threshold_backward:
+      {<<: *gradient, operands: [self, grad_output], parameters: [threshold], kinds: [unsigned, signed, float]}
+    leaky_relu_backward:
+      <<: *gradient
+      operands: [self, grad_output]
+      parameters: [negative_slope, self_is_result]
+      kinds: [float]
+      check: true
+    native_dropout_backward:
+      {operands: [grad_output], mask: mask, parameters: [scale], kinds: *ordered, result: float}
     # logic.h
     lt: &order {<<: *simple, operands: [self, other], result: bool, scalars: compare}
     le: *order
@@ -54,6 +82,8 @@ functions:
     ne: *equality
     isnan: {result: bool}
     isinf: {result: bool}
+    isfinite: {result: bool}
+    nan_to_num: {parameters: [nan, posinf, neginf], scalars: substitute, keeps_integers: true}
     logical_not: {result: bool}
     logical_and: &connective {operands: [self, other], result: bool, scalars: truth}
     logical_or: *connective

@@ -48,6 +48,29 @@ OWK_INLINE bool ne_of(owk_value a, owk_value b) { return !eq_of(a, b); }
 OWK_INLINE bool isnan_of(owk_value x) { return owk_is_nan(x); }
 OWK_INLINE bool isinf_of(owk_value x) { return owk_is_infinite(x); }
 
+#ifdef OWK_COMPUTES_FLOAT
+OWK_INLINE bool isfinite_of(owk_value x) { return OWK_REAL(fabs)(x) < (owk_value)INFINITY; }
+#else
+OWK_INLINE bool isfinite_of(owk_value x) { return !owk_is_nan(x) && !owk_is_infinite(x); }
+#endif
+
+#ifdef OWK_COMPUTES_COMPLEX
+OWK_INLINE double substituted(double x, double nan, double posinf, double neginf) {
+    return isnan(x) ? nan : !isinf(x) ? x : x > 0 ? posinf : neginf;
+}
+
+OWK_INLINE owk_value nan_to_num_of(owk_value x, owk_value nan, owk_value posinf, owk_value neginf) {
+    return owk_complex_of(substituted(x.real, nan.real, posinf.real, neginf.real),
+                          substituted(x.imaginary, nan.real, posinf.real, neginf.real));
+}
+#else
+OWK_INLINE owk_value nan_to_num_of(owk_value x, owk_value nan, owk_value posinf, owk_value neginf) {
+    const owk_value for_infinity = owk_is_negative(x) ? neginf : posinf;
+    const owk_value for_number = owk_is_infinite(x) ? for_infinity : x;
+    return owk_is_nan(x) ? nan : for_number;
+}
+#endif
+
 OWK_INLINE bool logical_not_of(owk_value x) { return owk_is_zero(x); }
 OWK_INLINE bool logical_and_of(owk_value a, owk_value b) {
     return !owk_is_zero(a) && !owk_is_zero(b);

@@ -125,12 +125,13 @@ static ow_status as_numpy_median(owk_call *call, const ow_tensor *self, const ow
 }
 
 /* PyTorch's lerp leaves an element as it is, -0.0 too. It also serves the 8-bit floats, of which
- * NumPy's three roundings would leave no digit. */
+ * NumPy's three roundings would leave no digit, and a registry's own, which may lack a sign. */
 static ow_status as_numpy(owk_call *call, const ow_tensor *self, owk_quantiles quantiles,
                           const ow_ints *dim, bool skips_nan) {
-    const bool is_float8 = OWK_WIDTH == 1 && owk_kind_of(self->dtype) == OWK_KIND_FLOAT;
+    const bool is_foreign = owk_kind_of(self->dtype) == OWK_KIND_FLOAT &&
+                            (OWK_WIDTH == 1 || !owk_set_has(OWK_STANDARD_DTYPES, self->dtype));
     const owk_formula formula =
-        is_float8 || owk_gives_elements(quantiles.method) ? OWK_PYTORCH_LERP : OWK_NUMPY_LERP;
+        is_foreign || owk_gives_elements(quantiles.method) ? OWK_PYTORCH_LERP : OWK_NUMPY_LERP;
     return run(call, &(request){self, owk_reduced_dims(self, dim), quantiles, formula, skips_nan});
 }
 

@@ -81,6 +81,8 @@ ow_status owk_only_element_shape(owk_call *call, const owk_only_element_args *ar
     if (owk_numel(self) != 1)
         return owk_fail(OW_ERROR_SHAPE, "self of shape %s must have exactly one element",
                         owk_shape_text(self).text);
+    if (call->mode == OWK_INFERS)
+        return owk_fail(OW_ERROR_DATA_DEPENDENT, "its result is an element of the data");
     owk_element element;
     OWK_TRY(owk_copy_bytes(element.bytes, ow_cpu(), owk_data(self), owk_device(self),
                            (size_t)owk_size_of(self->dtype)));

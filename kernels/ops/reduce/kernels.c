@@ -1,6 +1,7 @@
 /* Each operator as a reduction of slices. Every backend compiles this file. */
 #include "kernels/lib/copy/temporary.h"
 #include "kernels/ops/reduce/backend.h"
+#include "kernels/ops/reduce/windows.h"
 #include "reduce_kernels.h"
 
 /* Values of `invert_mask`. */
@@ -9,7 +10,8 @@ enum { PLAIN = 0, INVERTED = -1 };
 static void plan(owk_reduction *reduction, const ow_tensor *const operands[OWK_MAX_OPERANDS],
                  owk_dims dims, bool keeps_order, int invert_mask) {
     owk_describe_slices(&reduction->slices, operands, dims, keeps_order);
-    reduction->options = (owk_reduce_options){invert_mask, 1, (double)reduction->slices.length};
+    reduction->options = (owk_reduce_options){
+        .invert_mask = invert_mask, .divisor = 1, .length = (double)reduction->slices.length};
 }
 
 static ow_status run(owk_call *call, owk_reduce_function *function,
@@ -51,6 +53,57 @@ ow_status OWK_KERNEL(sum)(owk_call *call, const owk_sum_args *args) {
 ow_status OWK_KERNEL(sum_dims)(owk_call *call, const owk_sum_dims_args *args) {
     return cast_and_reduce(call, owk_reduce_sum, args->self,
                            listed_or_every(args->self, args->dim));
+}
+
+ow_status OWK_KERNEL(nansum)(owk_call *call, const owk_nansum_args *args) {
+#ifdef OWK_COMPUTES_INTEGER
+    owk_reduce_function *function = owk_reduce_sum;
+#else
+    owk_reduce_function *function = owk_reduce_nan_sum;
+#endif
+    return cast_and_reduce(call, function, args->self, listed_or_every(args->self, args->dim));
+}
+
+static ow_status sum_windows(owk_call *call, const ow_tensor *sums, const ow_tensor *windows,
+                             const owk_unfold_backward_args *args) {
+    const int ndim = sums->geometry.ndim, dim = owk_wrap_dim(args->dim, ndim);
+    const owk_geometry *all = &windows->geometry;
+    owk_geometry first, index;
+    first.ndim = index.ndim = ndim;
+    for (int d = 0; d < ndim; d++) {
+        first.shape[d] = index.shape[d] = sums->geometry.shape[d];
+        first.strides[d] = d == dim || owk_numel(windows) == 0 ? 0 : all->strides[d];
+        index.strides[d] = d == dim;
+    }
+    owk_loop loop;
+    owk_loop_init(&loop, owk_shape(sums));
+    owk_loop_add_tensor(&loop, sums);
+    owk_loop_add(&loop, &first, OWK_WIDTH);
+    owk_loop_add(&loop, &index, 1);
+    owk_loop_sort(&loop, OWK_WINDOW_SUM);
+    owk_loop_merge(&loop);
+    const int64_t count = ndim ? all->shape[dim] : 1;
+    const owk_windows job = {owk_data(sums),
+                             owk_data(windows),
+                             count,
+                             args->size,
+                             owk_min(args->step, owk_size_along(sums, dim)),
+                             count > 1 && args->size > 0 ? all->strides[dim] * OWK_WIDTH : 0,
+                             args->size > 1 ? all->strides[ndim] * OWK_WIDTH : 0};
+    return owk_sum_windows(call, &job, &loop);
+}
+
+ow_status OWK_KERNEL(unfold_backward)(owk_call *call, const owk_unfold_backward_args *args) {
+    const ow_tensor *result = owk_result(call, 0), *windows = args->grad_in;
+    if (owk_numel(result) == 0)
+        return OW_OK;
+    if (call->dtype == OWK_COMPUTE)
+        return sum_windows(call, result, windows, args);
+    owk_temporary cast, sums;
+    OWK_TRY(owk_cast_to_temporary(call, OWK_COMPUTE, &windows, &cast));
+    OWK_TRY(owk_make_temporary(call, OWK_COMPUTE, owk_shape(result), 1, &sums));
+    OWK_TRY(sum_windows(call, &sums.tensor, windows, args));
+    return owk_copy(call, result, &sums.tensor);
 }
 
 ow_status OWK_KERNEL(cumsum)(owk_call *call, const owk_cumsum_args *args) {
@@ -115,7 +168,20 @@ ow_status OWK_KERNEL(mean_dims)(owk_call *call, const owk_mean_dims_args *args) 
     return mean(call, owk_result(call, 0), args->self, listed_or_every(args->self, args->dim));
 }
 
-static ow_status variance(owk_call *call, const ow_tensor *self, owk_dims dims, double correction) {
+ow_status OWK_KERNEL(nanmean)(owk_call *call, const owk_nanmean_args *args) {
+    const ow_tensor *self = args->self;
+    owk_temporary cast;
+    owk_reduction reduction;
+    OWK_TRY(cast_input(call, &self, &cast));
+    plan(&reduction, (const ow_tensor *[]){self, owk_result(call, 0), NULL, NULL},
+         listed_or_every(self, args->dim), false, PLAIN);
+    reduction.options.averages = true;
+    return run(call, owk_reduce_nan_sum, &reduction);
+}
+
+static ow_status variance(owk_call *call, const ow_tensor *self, const ow_ints *list,
+                          double correction, bool takes_root) {
+    const owk_dims dims = listed_or_every(self, list);
     const ow_tensor *variances = owk_result(call, 0);
     owk_temporary means;
     owk_reduction reduction;
@@ -126,17 +192,28 @@ static ow_status variance(owk_call *call, const ow_tensor *self, owk_dims dims, 
     const double degrees_of_freedom = reduction.options.length - correction;
     reduction.options.divisor =
         degrees_of_freedom < 0 || reduction.slices.length == 0 ? 0 : degrees_of_freedom;
+    reduction.options.takes_root = takes_root;
     return run(call, owk_reduce_variance, &reduction);
 }
 
+static double correction_of(ow_scalar given) {
+    return given.kind == OW_SCALAR_NONE ? 1 : owk_cast_scalar(given, OW_FLOAT64).as.real;
+}
+
 ow_status OWK_KERNEL(var)(owk_call *call, const owk_var_args *args) {
-    return variance(call, args->self, listed_or_every(args->self, args->dim), args->unbiased);
+    return variance(call, args->self, args->dim, args->unbiased, false);
 }
 
 ow_status OWK_KERNEL(var_correction)(owk_call *call, const owk_var_correction_args *args) {
-    const bool is_given = args->correction.kind != OW_SCALAR_NONE;
-    return variance(call, args->self, listed_or_every(args->self, args->dim),
-                    is_given ? owk_cast_scalar(args->correction, OW_FLOAT64).as.real : 1);
+    return variance(call, args->self, args->dim, correction_of(args->correction), false);
+}
+
+ow_status OWK_KERNEL(std_dims)(owk_call *call, const owk_std_dims_args *args) {
+    return variance(call, args->self, args->dim, args->unbiased, true);
+}
+
+ow_status OWK_KERNEL(std_correction)(owk_call *call, const owk_std_correction_args *args) {
+    return variance(call, args->self, args->dim, correction_of(args->correction), true);
 }
 
 #endif

@@ -5,18 +5,24 @@ sources:
   cpu:
     - kernels.c
     - cpu/sum.c
+    - cpu/nan_sum.c
     - cpu/scan.c
     - cpu/product.c
     - cpu/any_all.c
     - cpu/min_max.c
     - cpu/argmax.c
     - cpu/variance.c
-  cuda: [kernels.c, cuda/reduce.cu]
+    - cpu/windows.c
+  cuda: [kernels.c, cuda/reduce.cu, cuda/windows.cu]
 kernels:
   sum:
     signature: (Tensor self, ScalarType? dtype) -> Tensor
   sum_dims:
     signature: (Tensor self, int[1]? dim, bool keepdim, ScalarType? dtype) -> Tensor
+  nansum:
+    signature: (Tensor self, int[1]? dim, bool keepdim, ScalarType? dtype) -> Tensor
+  unfold_backward:
+    signature: (Tensor grad_in, int[] input_sizes, int dim, int size, int step) -> Tensor
   cumsum:
     signature: (Tensor self, int dim, ScalarType? dtype) -> Tensor
   prod:
@@ -29,10 +35,19 @@ kernels:
   mean_dims:
     signature: (Tensor self, int[1]? dim, bool keepdim, ScalarType? dtype) -> Tensor
     kinds: *fractional
+  nanmean:
+    signature: (Tensor self, int[1]? dim, bool keepdim, ScalarType? dtype) -> Tensor
+    kinds: *fractional
   var:
     signature: (Tensor self, int[1]? dim, bool unbiased, bool keepdim) -> Tensor
     kinds: *fractional
   var_correction:
+    signature: (Tensor self, int[1]? dim, Scalar? correction, bool keepdim) -> Tensor
+    kinds: *fractional
+  std_dims:
+    signature: (Tensor self, int[1]? dim, bool unbiased, bool keepdim) -> Tensor
+    kinds: *fractional
+  std_correction:
     signature: (Tensor self, int[1]? dim, Scalar? correction, bool keepdim) -> Tensor
     kinds: *fractional
   any:

@@ -11,6 +11,8 @@ typedef struct owk_reduce_options {
     int64_t invert_mask; /* all ones turns max into min, and any into all */
     double divisor;      /* of a mean or a variance; 1 for a sum */
     double length;
+    bool takes_root; /* of a variance */
+    bool averages;   /* a sum that leaves NaNs out is divided by the count of the rest */
 } owk_reduce_options;
 
 typedef struct owk_reduction {

@@ -1,5 +1,5 @@
 #include "kernels/lib/slices/outputs.h"
-#include "kernels/lib/views/part.h"
+#include "kernels/lib/views/unfold.h"
 #include "kernels/ops/reduce/reduction.h"
 #include "reduce_kernels.h"
 
@@ -29,6 +29,22 @@ ow_status owk_sum_dims_shape(owk_call *call, const owk_sum_dims_args *args) {
                           owk_none_if_empty(args->dim), args->keepdim);
 }
 
+ow_status owk_nansum_shape(owk_call *call, const owk_nansum_args *args) {
+    return owk_sum_dims_shape(
+        call, &(owk_sum_dims_args){args->self, args->dim, args->keepdim, args->dtype});
+}
+
+ow_status owk_unfold_backward_shape(owk_call *call, const owk_unfold_backward_args *args) {
+    owk_geometry windows;
+    OWK_TRY(owk_contiguous(args->input_sizes, &windows));
+    OWK_TRY(owk_unfold(&windows, "dim", args->dim, args->size, args->step));
+    if (!owk_ints_equal(owk_shape(args->grad_in), owk_shape_of(&windows)))
+        return owk_fail(OW_ERROR_SHAPE, "grad_in has shape %s, but input_sizes %s unfolds to %s",
+                        owk_shape_text(args->grad_in).text, owk_ints_text(args->input_sizes).text,
+                        owk_ints_text(owk_shape_of(&windows)).text);
+    return owk_output(call, 0, call->dtype, args->input_sizes);
+}
+
 ow_status owk_cumsum_shape(owk_call *call, const owk_cumsum_args *args) {
     OWK_TRY(check_dims(args->self, &OW_INTS(args->dim)));
     return owk_output(call, 0, sum_dtype(call, args->dtype), owk_shape(args->self));
@@ -52,6 +68,11 @@ ow_status owk_mean_dims_shape(owk_call *call, const owk_mean_dims_args *args) {
                           args->keepdim);
 }
 
+ow_status owk_nanmean_shape(owk_call *call, const owk_nanmean_args *args) {
+    return owk_mean_dims_shape(
+        call, &(owk_mean_dims_args){args->self, args->dim, args->keepdim, args->dtype});
+}
+
 ow_status owk_var_shape(owk_call *call, const owk_var_args *args) {
     return output_reduced(call, owk_part_dtype(call->dtype), args->self,
                           owk_none_if_empty(args->dim), args->keepdim);
@@ -63,6 +84,16 @@ ow_status owk_var_correction_shape(owk_call *call, const owk_var_correction_args
                         owk_scalar_text(args->correction).text);
     return output_reduced(call, owk_part_dtype(call->dtype), args->self,
                           owk_none_if_empty(args->dim), args->keepdim);
+}
+
+ow_status owk_std_dims_shape(owk_call *call, const owk_std_dims_args *args) {
+    return owk_var_shape(call,
+                         &(owk_var_args){args->self, args->dim, args->unbiased, args->keepdim});
+}
+
+ow_status owk_std_correction_shape(owk_call *call, const owk_std_correction_args *args) {
+    return owk_var_correction_shape(
+        call, &(owk_var_correction_args){args->self, args->dim, args->correction, args->keepdim});
 }
 
 /* As in PyTorch, uint8 gives uint8. */

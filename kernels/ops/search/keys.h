@@ -8,30 +8,35 @@ typedef struct owk_sequence_format {
     ow_dtype dtype;
     owk_kind kind;
     int size;
-    uint64_t sign;    /* the sign bit, or 0 */
-    uint64_t largest; /* of a float: any greater magnitude is NaN */
+    uint64_t sign;        /* the sign bit, or 0 */
+    uint64_t largest;     /* of a float: any greater magnitude is NaN */
+    bool has_nan_at_zero; /* every magnitude is a number, and the NaN has the bits of -0 */
 } owk_sequence_format;
 
 OWK_INLINE owk_sequence_format owk_sequence_format_of(ow_dtype dtype) {
     const owk_dtype_row row = owk_dtype_info(dtype);
-    const uint64_t sign = (uint64_t)(row.kind >= OWK_KIND_SIGNED) << ((8 * row.size - 1) & 63);
-    const owk_sequence_format format = {dtype, row.kind, row.size, sign, row.largest_bits};
+    const bool has_sign = row.kind >= OWK_KIND_SIGNED && owk_float_has_sign(dtype);
+    const uint64_t sign = (uint64_t)has_sign << ((8 * row.size - 1) & 63);
+    const owk_sequence_format format = {dtype, row.kind,         row.size,
+                                        sign,  row.largest_bits, row.largest_bits == sign - 1};
     return format;
 }
 
-/* Where every magnitude of a float is a number, its NaN has the bits of -0. */
-#define OWK_OR_NAN_AT_ZERO(value, name, size, kind, compute, code, largest)                        \
-    || ((kind) == OWK_KIND_FLOAT && (largest) == UINT64_MAX >> ((65 - 8 * (size)) & 63))
-enum { OWK_SOME_NAN_IS_AT_ZERO = false OWK_FOR_EACH_DTYPE(OWK_OR_NAN_AT_ZERO) };
-#undef OWK_OR_NAN_AT_ZERO
+/* Whether the loops for signed floats, or those for integers, can make its keys. */
+OWK_INLINE bool owk_has_usual_keys(owk_sequence_format format) {
+    if (format.kind == OWK_KIND_FLOAT)
+        return format.sign != 0 && !format.has_nan_at_zero;
+    return format.kind != OWK_KIND_BOOL;
+}
 
 /* The zeros share a key, and every NaN has the greatest. No branch depends on the bits. */
 OWK_INLINE uint64_t owk_search_key(owk_sequence_format format, uint64_t bits) {
     if (format.kind != OWK_KIND_FLOAT)
         return format.kind == OWK_KIND_BOOL ? bits != 0 : bits ^ format.sign;
-    const uint64_t magnitude = bits & ~format.sign, negative = 0 - (bits >> (8 * format.size - 1));
+    const uint64_t magnitude = bits & ~format.sign,
+                   negative = 0 - ((bits & format.sign) >> (8 * format.size - 1));
     uint64_t nan = 0 - ((format.largest - magnitude) >> 63);
-    if (OWK_SOME_NAN_IS_AT_ZERO && format.largest == format.sign - 1)
+    if (format.has_nan_at_zero)
         nan = 0 - (uint64_t)(bits == format.sign);
     return (format.sign + ((magnitude ^ negative) - negative)) | nan;
 }
@@ -39,8 +44,18 @@ OWK_INLINE uint64_t owk_search_key(owk_sequence_format format, uint64_t bits) {
 /* A value of the sequence's dtype with no other between it and the one sought. */
 typedef struct owk_neighbour {
     uint64_t key;
-    int side; /* -1, 0 or 1, as it is below, at or above the one sought */
+    int side; /* -1, 0 or 1, as it is below, at or above the one sought; or OWK_FAR_ABOVE */
 } owk_neighbour;
+
+/* The one sought does not round to this neighbour, as it is outside the range of a float that
+ * overflows to NaN, or has no sign. */
+enum { OWK_FAR_ABOVE = 2 };
+
+/* As if the value sought had been rounded to the sequence's dtype. */
+OWK_INLINE owk_neighbour owk_as_rounded(owk_neighbour neighbour) {
+    neighbour.side = neighbour.side == OWK_FAR_ABOVE ? OWK_FAR_ABOVE : 0;
+    return neighbour;
+}
 
 OWK_INLINE owk_neighbour owk_integer_neighbour(owk_sequence_format format, uint64_t bits,
                                                int side) {
@@ -66,6 +81,8 @@ OWK_INLINE owk_neighbour owk_neighbour_of_integer(owk_sequence_format format, ui
         return owk_integer_neighbour(format, side ? owk_end_of(format.dtype, side) : sought.bits,
                                      -side);
     }
+    if (!format.sign && sought.is_negative)
+        return owk_float_neighbour(format, 0, OWK_FAR_ABOVE, true);
     uint64_t cast = 0;
     owk_cast_integer(&cast, format.dtype, value, dtype == OW_UINT64 ? OW_UINT64 : OW_INT64);
     const double rounded = owk_load_double(&cast, format.dtype);
@@ -76,9 +93,12 @@ OWK_INLINE owk_neighbour owk_neighbour_of_integer(owk_sequence_format format, ui
 OWK_INLINE owk_neighbour owk_neighbour_of_real(owk_sequence_format format, double sought) {
     if (format.kind == OWK_KIND_FLOAT) {
         uint64_t cast = 0;
+        if (!format.sign && sought < owk_load_double(&cast, format.dtype))
+            return owk_float_neighbour(format, cast, OWK_FAR_ABOVE, true);
         owk_store_double(&cast, format.dtype, sought);
         const double rounded = owk_load_double(&cast, format.dtype);
-        const int side = isnan(rounded) ? !isnan(sought) : (rounded > sought) - (rounded < sought);
+        const int side = isnan(rounded) ? OWK_FAR_ABOVE * !isnan(sought)
+                                        : (rounded > sought) - (rounded < sought);
         return owk_float_neighbour(format, cast, side, sought < 0);
     }
     if (isnan(sought))

@@ -32,14 +32,7 @@ ow_status owk_argsort_stable_shape(owk_call *call, const owk_argsort_stable_args
 }
 
 ow_status owk_topk_shape(owk_call *call, const owk_topk_args *args) {
-    int dim;
-    OWK_TRY(owk_check_dim("dim", args->dim, args->self->geometry.ndim, &dim));
-    const int64_t length = owk_size_along(args->self, dim);
-    if (args->k < 0 || args->k > length)
-        return owk_fail(OW_ERROR_INDEX,
-                        "k %" PRId64 " is out of range: dimension %d has %" PRId64 " elements",
-                        args->k, dim, length);
-    return owk_output_picks(call, args->self, dim, args->k, true);
+    return owk_output_k_picks(call, args->self, args->k, args->dim);
 }
 
 ow_status owk_mode_shape(owk_call *call, const owk_mode_args *args) {

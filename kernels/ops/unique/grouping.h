@@ -32,7 +32,7 @@ OWK_INLINE bool owk_wants_positions(const owk_grouping *grouping) {
 }
 
 OWK_INLINE bool owk_parts_nans(const owk_grouping *grouping, owk_key_format format) {
-    return !grouping->merges_nans && owk_has_nan_key(format.kind);
+    return !grouping->merges_nans && owk_has_nan_key(format);
 }
 
 OWK_INLINE owk_key owk_key_of_item(const owk_grouping *grouping, owk_key_format format,

@@ -30,6 +30,8 @@ kernels:
     signature: (Tensor(a) self, int[] size, int[] stride, int? storage_offset) -> Tensor(a)
   diagonal:
     signature: (Tensor(a) self, int offset, int dim1, int dim2) -> Tensor(a)
+  unfold:
+    signature: (Tensor(a) self, int dimension, int size, int step) -> Tensor(a)
   select_int:
     signature: (Tensor(a) self, int dim, int index) -> Tensor(a)
   slice_view:

@@ -1,5 +1,5 @@
 /* Views of some of a tensor's elements, or of its storage's. */
-#include "kernels/lib/views/part.h"
+#include "kernels/lib/views/unfold.h"
 #include "view_kernels.h"
 
 static ow_status output_part(owk_call *call, const ow_tensor *part) {
@@ -55,6 +55,13 @@ ow_status owk_diagonal_shape(owk_call *call, const owk_diagonal_args *args) {
     const int last = part.geometry.ndim++;
     part.geometry.shape[last] = length;
     part.geometry.strides[last] = owk_stride_times(base->strides[down] + base->strides[across], 1);
+    return output_part(call, &part);
+}
+
+ow_status owk_unfold_shape(owk_call *call, const owk_unfold_args *args) {
+    ow_tensor part;
+    owk_whole(&part, args->self);
+    OWK_TRY(owk_unfold(&part.geometry, "dimension", args->dimension, args->size, args->step));
     return output_part(call, &part);
 }
 

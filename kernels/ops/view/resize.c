@@ -1,3 +1,4 @@
+#include "runtime/tensor/scope.h"
 #include "view_kernels.h"
 
 /* `model` gives the order in memory for the preserving format. */
@@ -7,6 +8,9 @@ static ow_status resize(owk_call *call, ow_tensor *self, ow_ints size, ow_memory
         owk_geometry geometry;
         OWK_TRY(
             owk_dense(size, format, format == OW_MEMORY_FORMAT_PRESERVE ? model : NULL, &geometry));
+        if (call->mode == OWK_INFERS)
+            return owk_output_as(call, 0, self->dtype, &geometry, call->device);
+        OWK_TRY(owk_scope_reserve(1));
         OWK_TRY(owk_tensor_resize(self, &geometry));
     }
     owk_output_argument(call, 0, self);

@@ -89,6 +89,25 @@ OW_API ow_expected *ow_expect_list(ow_expected *results, int index, size_t count
 /** A result that is no tensor. */
 OW_API void ow_expect_value(ow_expected *results, int index, ow_value value);
 
+/**
+ * All that the test of a pointwise function needs, as `<name>_reference`. Each function gets one
+ * element's inputs: the operands, the mask as 0 or 1, and then the parameters. Later releases may
+ * add fields, so name those that you set.
+ */
+typedef struct ow_pointwise_reference {
+    /** The exact result for floats; and for integers, unless there is the next. */
+    long double (*real)(const long double *inputs);
+    /** Its result wraps to the dtype. A uint64 keeps its bits. */
+    int64_t (*integer)(const int64_t *inputs);
+    /** It sets the real and the imaginary part of the result. */
+    void (*complex_parts)(const long double *real, const long double *imaginary,
+                          long double result[2]);
+    /** The error allowed in the compute type: so many last places, plus so much. */
+    double ulps, margin;
+    /** The samples hold no huge, tiny or special values. */
+    bool is_moderate;
+} ow_pointwise_reference;
+
 /* For generated code. */
 struct ow_operator_check_;
 OW_API void ow_check_sample_(const void *args);

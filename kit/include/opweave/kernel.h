@@ -1,9 +1,9 @@
 /**
- * All that the shape rules and kernels of your own registry need, in C and in CUDA.
+ * All that the shape rules and kernels of your own registry need, in C, C++ and CUDA.
  *
  * Every later release keeps what is here, but for names and fields that end in an underscore. A
- * kernel may call these functions, the makers of scalars and devices such as ow_int, and no other
- * of Opweave's.
+ * kernel may call these functions, and the makers of scalars and devices such as ow_int. From
+ * <opweave/opweave.h> it may also call the built-in operators, and what docs/extending.md lists.
  */
 #ifndef OPWEAVE_KERNEL_H
 #define OPWEAVE_KERNEL_H
@@ -13,12 +13,12 @@
 #include <opweave/private/elements.h>
 
 /** It grows with each addition. A library runs on any Opweave of its own version or later. */
-#define OW_KERNEL_VERSION 1
+#define OW_KERNEL_VERSION 2
 
 /* A family's `cpu` and `cuda` sources are compiled once for each target, with OW_TARGET set to
- * portable, avx2, neon or cuda. If it is specialised, they are also compiled for each variant in
- * use, with OW_WIDTH set to the bytes of an element, or for `compute` to those of the compute type,
- * whose dtype is then OW_COMPUTE. */
+ * portable, avx2, avx512, neon or cuda. If it is specialised, they are also compiled for each
+ * variant in use, with OW_WIDTH set to the bytes of an element, or for `compute` to those of the
+ * compute type, whose dtype is then OW_COMPUTE. */
 
 #define OW_PASTE_(a, b) a##_##b
 #define OW_JOIN_(a, b) OW_PASTE_(a, b)

@@ -50,14 +50,38 @@ ow_status ow_store_scalar(const char *name, ow_dtype dtype, void *element, ow_sc
 #endif
 
 /* The built-in helpers look a dtype up each time, unless it is a constant. A format is seldom one,
- * so these choose by its fields, which a compiler can test once for a whole loop. */
+ * so these choose by its fields, which a compiler can test once for a whole loop. They ask about
+ * bfloat16 first, whose conversions cost less than the search for them. */
 
-OW_INLINE double ow_load_wide_(const void *element, int size) {
+/* Of a float, or of one part of a complex number, which has `size` bytes. */
+OW_INLINE double ow_load_part_(ow_format format, const void *element, int size) {
+    if (size < 4)
+        return owk_load_double(element, owk_part_dtype(format.dtype));
     return size == 4 ? owk_load_double(element, OW_FLOAT32) : owk_load_double(element, OW_FLOAT64);
 }
 
-OW_INLINE void ow_store_wide_(void *element, int size, double value) {
-    if (size == 4)
+/* A float that rounds to float16 or bfloat16 as the double would: its first 13 bits, rounded to
+ * odd. Unlike the cast to any float, this vectorises. */
+OW_INLINE float ow_before_16_bits_(double value) {
+#ifdef __CUDA_ARCH__
+    return owk_double_to_odd_float(value);
+#else
+    const double nearest = (double)(float)value;
+    const bool is_inexact = nearest < value || nearest > value;
+    if (__builtin_constant_p(is_inexact) && !is_inexact) /* the caller had a float */
+        return (float)value;
+    const uint64_t low = (UINT64_C(1) << 40) - 1, bits = owk_load_bits(&value, 8);
+    owk_store_bits(&value, 8, (bits | ((bits & low) + low)) & ~low);
+    return (float)value;
+#endif
+}
+
+OW_INLINE void ow_store_part_(ow_format format, void *element, int size, double value) {
+    if (format.dtype == OW_BFLOAT16 || format.dtype == OW_FLOAT16)
+        owk_store_float(element, format.dtype, ow_before_16_bits_(value));
+    else if (size < 4)
+        owk_store_double(element, owk_part_dtype(format.dtype), value);
+    else if (size == 4)
         owk_store_double(element, OW_FLOAT32, value);
     else
         owk_store_double(element, OW_FLOAT64, value);
@@ -77,20 +101,24 @@ OW_INLINE void ow_store_integer(ow_format format, void *element, int64_t value) 
 
 /** Of any dtype. It is exact, but for integers beyond 2^53. */
 OW_INLINE double ow_load_real(ow_format format, const void *element) {
+    if (format.dtype == OW_BFLOAT16)
+        return (double)owk_load_float(element, OW_BFLOAT16);
     switch (format.kind) {
-    case OW_KIND_COMPLEX: return ow_load_wide_(element, format.size / 2);
-    case OW_KIND_FLOAT:
-        return format.size < 4 ? owk_load_double(element, format.dtype)
-                               : ow_load_wide_(element, format.size);
+    case OW_KIND_COMPLEX: return ow_load_part_(format, element, format.size / 2);
+    case OW_KIND_FLOAT: return ow_load_part_(format, element, format.size);
     case OW_KIND_UNSIGNED: return (double)owk_load_bits(element, format.size);
-    default: return (double)ow_load_integer(format, element);
+    case OW_KIND_BOOL:
+    case OW_KIND_SIGNED: break;
     }
+    return (double)ow_load_integer(format, element);
 }
 
 /** 0 for a dtype that is not complex. */
 OW_INLINE double ow_load_imaginary(ow_format format, const void *element) {
     const int part = format.size / 2;
-    return format.kind == OW_KIND_COMPLEX ? ow_load_wide_((const char *)element + part, part) : 0;
+    return format.kind == OW_KIND_COMPLEX
+               ? ow_load_part_(format, (const char *)element + part, part)
+               : 0;
 }
 
 /**
@@ -102,15 +130,10 @@ OW_INLINE void ow_store_complex(ow_format format, void *element, double real, do
     switch (format.kind) {
     case OW_KIND_BOOL: owk_store_bits(element, 1, real != 0 || imaginary != 0); break;
     case OW_KIND_COMPLEX:
-        ow_store_wide_(element, part, real);
-        ow_store_wide_((char *)element + part, part, imaginary);
+        ow_store_part_(format, element, part, real);
+        ow_store_part_(format, (char *)element + part, part, imaginary);
         break;
-    case OW_KIND_FLOAT:
-        if (format.size < 4)
-            owk_store_double(element, format.dtype, real);
-        else
-            ow_store_wide_(element, format.size, real);
-        break;
+    case OW_KIND_FLOAT: ow_store_part_(format, element, format.size, real); break;
     default:
         owk_store_bits(element, format.size,
                        owk_saturate_between(real, format.least_, format.largest_));
@@ -118,7 +141,27 @@ OW_INLINE void ow_store_complex(ow_format format, void *element, double real, do
 }
 
 OW_INLINE void ow_store_real(ow_format format, void *element, double value) {
-    ow_store_complex(format, element, value, 0);
+    if (format.dtype == OW_BFLOAT16)
+        owk_store_float(element, OW_BFLOAT16, ow_before_16_bits_(value));
+    else
+        ow_store_complex(format, element, value, 0);
+}
+
+/** As ow_load_real and ow_store_real, but float32 and narrower floats never pass through double. */
+OW_INLINE float ow_load_float(ow_format format, const void *element) {
+    if (format.dtype == OW_BFLOAT16)
+        return owk_load_float(element, OW_BFLOAT16);
+    const bool fits = format.kind == OW_KIND_FLOAT && format.size <= 4;
+    return fits ? owk_load_float(element, format.dtype) : (float)ow_load_real(format, element);
+}
+
+OW_INLINE void ow_store_float(ow_format format, void *element, float value) {
+    if (format.dtype == OW_BFLOAT16)
+        owk_store_float(element, OW_BFLOAT16, value);
+    else if (format.kind == OW_KIND_FLOAT && format.size <= 4)
+        owk_store_float(element, format.dtype, value);
+    else
+        ow_store_real(format, element, (double)value);
 }
 
 /** Its own bits, between two elements of one dtype. */
@@ -137,6 +180,11 @@ OW_INLINE owk_key ow_wide_key_(ow_format format, const void *element) {
     const int spare = ow_spare_bits_(format);
     const uint64_t bits = owk_load_bits(element, format.size) << spare;
     const uint64_t largest = format.largest_ << spare;
+    /* With no sign the bits are in order, and only the top pattern is NaN. */
+    if (format.kind == OW_KIND_FLOAT && largest > (uint64_t)OWK_TOP_KEY)
+        return bits > largest
+                   ? OWK_TOP_KEY
+                   : (owk_key)((bits + (UINT64_C(1) << spare)) ^ (uint64_t)OWK_BOTTOM_KEY);
     /* Where every magnitude is a number, the one NaN has the bits of -0. */
     const bool is_full_float =
         format.kind == OW_KIND_FLOAT && format.largest_ == (uint64_t)OWK_TOP_KEY >> spare;

@@ -33,6 +33,14 @@ ow_status ow_rows_along(ow_rows *rows, int64_t dim, ow_tensors operands);
 /** Every element, in rows of one length, which are as long as the strides allow. */
 ow_status ow_rows_of(ow_rows *rows, ow_tensors operands);
 
+/**
+ * On the CPU: casts `count` elements of a row, from `first` on, to floats or from them. These use
+ * the vectors of the built-in casts, so a few hundred at a time is the fast way to compute in
+ * float.
+ */
+void ow_load_floats(float *to, ow_row from, int64_t first, int64_t count);
+void ow_store_floats(ow_row to, int64_t first, const float *from, int64_t count);
+
 #ifdef __cplusplus
 }
 #endif

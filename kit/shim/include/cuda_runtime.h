@@ -137,6 +137,7 @@ struct cudaLaunchConfig_t {
 struct cudaFuncAttributes {
     size_t sharedSizeBytes; /* 0 here, where static shared memory shows only as a block runs */
     int maxDynamicSharedSizeBytes;
+    int ptxVersion = 90;
 };
 
 enum cudaFuncAttribute : uint8_t { cudaFuncAttributeMaxDynamicSharedMemorySize };

@@ -47,6 +47,12 @@ inline float __fadd_rn(float a, float b) {
     return __builtin_isnan(a + b) ? __uint_as_float(SHIM_CARD_NAN) : a + b;
 }
 
+inline void sincospi(double x, double *sine, double *cosine) {
+    const long double angle = x * 3.14159265358979323846264338327950288L;
+    *sine = static_cast<double>(__builtin_sinl(angle));
+    *cosine = static_cast<double>(__builtin_cosl(angle));
+}
+
 extern "C" inline double rsqrt(double x) noexcept { return 1 / __builtin_sqrt(x); }
 
 // NOLINTEND(bugprone-reserved-identifier)

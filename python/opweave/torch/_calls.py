@@ -3,9 +3,12 @@
 import functools
 import warnings
 from collections import Counter
+from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C._dynamo import eval_frame
 
 from .. import _core
 from ..errors import Error
@@ -20,10 +23,32 @@ run = functools.partial(_core.call_as_kernel, torch.get_num_threads, counts)
 run_uncounted = functools.partial(_core.call_as_kernel, torch.get_num_threads, {})
 # Inductor's way to the allocator. It takes a third of the time of torch.empty.
 _empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu
+_DTYPES = {name: each for name, each in vars(torch).items() if isinstance(each, torch.dtype)}
+
+
+def _allocate_result(
+    shape: tuple[int, ...], strides: tuple[int, ...], dtype: str, card: int
+) -> Tensor:
+    if card < 0:
+        return _empty_on_cpu(shape, strides, _DTYPES[dtype])
+    return torch.empty_strided(shape, strides, dtype=_DTYPES[dtype], device=f"cuda:{card}")
+
+
+# The same, into new tensors of PyTorch's. A result that the shape rule cannot tell is Opweave's.
+run_allocating = functools.partial(
+    _core.call_allocating, torch.get_num_threads, counts, _allocate_result
+)
 
 
 class DeclinedError(Error, NotImplementedError):
     """Opweave leaves this call to PyTorch, and has changed nothing."""
+
+
+def hidden_from_compile(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Or torch.compile would trace into it, from code that it leaves to run eagerly."""
+    skip = eval_frame._FrameAction.SKIP
+    eval_frame.set_code_exec_strategy(function.__code__, eval_frame._FrameExecStrategy(skip, skip))
+    return function
 
 
 @functools.lru_cache(maxsize=1024)

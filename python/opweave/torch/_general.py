@@ -1,6 +1,6 @@
 """A kernel for any overload that both libraries have.
 
-Only the call tells the shapes of its results, so they are copied to PyTorch's memory afterwards.
+It writes into PyTorch's memory. Only lists, and results whose size depends on the data, are copied.
 """
 
 import contextlib
@@ -12,7 +12,12 @@ from torch import Tensor
 from torch._ops import OpOverload
 
 from .. import _core, cuda
-from ._calls import NUMBER_DTYPES, DeclinedError, run, run_uncounted
+from ._calls import NUMBER_DTYPES, DeclinedError, run_allocating, run_uncounted
+
+# Opweave's signatures lack the first three.
+_OPTIONS = {"non_blocking", "layout", "pin_memory", "device"}
+_SINGLE_PRECISION = {torch.float32, torch.complex64}
+COMPOSITE_KEY = torch.DispatchKey.CompositeImplicitAutograd
 
 
 def name_of(op: OpOverload) -> str:
@@ -21,7 +26,7 @@ def name_of(op: OpOverload) -> str:
 
 def is_composite(op: OpOverload) -> bool:
     """Whether PyTorch makes it of other operators, and has no kernel or gradient for it."""
-    return bool(op.has_kernel_for_dispatch_key(torch.DispatchKey.CompositeImplicitAutograd))
+    return bool(torch._C._dispatch_has_kernel_for_dispatch_key(op.name(), COMPOSITE_KEY))
 
 
 def is_view(op: OpOverload) -> bool:
@@ -52,22 +57,38 @@ def _as_tensor(operand: Any, other: Any) -> Tensor:
 
 class Kernel:
     def __init__(self, op: OpOverload) -> None:
-        parameters = op._schema.arguments
+        schema = op._schema
         self._name = name_of(op)
-        self._parameter_names = [each.name for each in parameters]
-        self._is_in_place = op._schema.is_mutable
+        self._parameter_names = [each.name for each in schema.arguments]
+        self._has_positional_options = any(
+            a.name in _OPTIONS and not a.kwarg_only for a in schema.arguments
+        )
+        self._returns_self = any(each.alias_info for each in schema.returns)
+        self._writes_list = schema.is_mutable and not schema.returns
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        arguments = dict(zip(self._parameter_names, args, strict=False), **kwargs)
+        if self._has_positional_options or (kwargs and not _OPTIONS.isdisjoint(kwargs)):
+            results = self._run_with_options(self._by_name(args, kwargs))
+        else:
+            results = _adopted(run_allocating(self._name, *args, **kwargs))
+        if self._returns_self:
+            return args[0]
+        if self._writes_list:  # which PyTorch leaves to the kernel
+            torch.autograd.graph.increment_version(args[0])
+        elif torch.get_default_dtype() is not torch.float32:
+            _check_default_dtype(results, self._by_name(args, kwargs))
+        return results
+
+    def _by_name(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        return dict(zip(self._parameter_names, args, strict=False), **kwargs)
+
+    def _run_with_options(self, arguments: dict[str, Any]) -> Any:
         arguments.pop("non_blocking", None)
         is_strided = arguments.pop("layout", None) in (None, torch.strided)
         if arguments.pop("pin_memory", None) or not is_strided:
             raise DeclinedError("Opweave makes no sparse or pinned tensors")
         with _on_current_stream(arguments):
-            results = run(self._name, **arguments)
-            if self._is_in_place:
-                return args[0]
-            return _adopted(results, arguments)
+            return _adopted(run_allocating(self._name, **arguments))
 
 
 def _on_current_stream(arguments: dict[str, Any]) -> contextlib.AbstractContextManager[None]:
@@ -80,22 +101,24 @@ def _on_current_stream(arguments: dict[str, Any]) -> contextlib.AbstractContextM
     return cuda.stream(stream)
 
 
-def _adopted(result: Any, arguments: dict[str, Any]) -> Any:
+def _adopted(result: Any) -> Any:
+    if type(result) is Tensor:
+        return result
     if isinstance(result, tuple | list):
-        return tuple(_adopted(each, arguments) for each in result)
+        items = [_adopted(each) for each in result]
+        return items if isinstance(result, list) else tuple(items)
     if not isinstance(result, _core.Tensor):
         return result
     dtype = getattr(torch, result.dtype)
-    if dtype in (torch.float32, torch.complex64):
-        _check_default_dtype(arguments)
     copy = torch.empty_strided(result.shape, result.strides, dtype=dtype, device=result.device)
     run_uncounted("copy_", copy, result)
     return copy
 
 
-def _check_default_dtype(arguments: dict[str, Any]) -> None:
+def _check_default_dtype(results: Any, arguments: dict[str, Any]) -> None:
     """Where no argument decides a result's precision, Opweave's is single."""
-    if torch.get_default_dtype() is torch.float32:
+    each_result = results if isinstance(results, tuple | list) else [results]
+    if {getattr(each, "dtype", None) for each in each_result}.isdisjoint(_SINGLE_PRECISION):
         return
     for argument in arguments.values():
         for each in argument if isinstance(argument, list | tuple) else [argument]:

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .._registry import schemas
 from ._calls import (
     NUMBER_DTYPES,
     DeclinedError,
@@ -24,6 +25,7 @@ from ._calls import (
 
 _Pair = tuple[Tensor, Tensor]
 _SCALAR = contiguous(())
+_HAS_UNSORTED_TOPK = "topk_unsorted" in schemas()
 _SEARCHED_BY_PYTORCH = {
     *(torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
     *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
@@ -84,11 +86,21 @@ def kthvalue(x: Tensor, k: int, dim: int = -1, keepdim: bool = False, **out: Ten
     return _delivered(results, out) if out else results
 
 
+def _is_quicker_unsorted(x: Tensor, k: int, dim: int) -> bool:
+    """A few of many, and short slices, are sorted in less time than a selection takes."""
+    shape = x.shape
+    length = shape[dim] if -len(shape) <= dim < len(shape) else 0
+    return _HAS_UNSORTED_TOPK and (k == length or 8 * k > length > 32)
+
+
 def _topk(
     x: Tensor, k: int, dim: int = -1, largest: bool = True, is_sorted: bool = True, **out: Tensor
 ) -> _Pair:
     results = _targets(_selected(x.shape, dim, k, True), x, out)
-    run("topk", x, k, dim, largest, is_sorted, out=results)
+    if is_sorted or not _is_quicker_unsorted(x, k, dim):
+        run("topk", x, k, dim, largest, out=results)
+    else:
+        run("topk_unsorted", x, k, dim, largest, out=results)
     return _delivered(results, out) if out else results
 
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch._C._dynamo import eval_frame
 from torch._ops import OpOverload
 
 from .. import _core
 from .._registry import schemas
 from ..errors import Error, NotFoundError
-from . import _general, _ordering, _quantile, _rules
+from . import _general, _ordering, _quantile, _random, _rules
+from ._calls import hidden_from_compile
 from ._rules import Predicate, Rule
 
 _Kernel = Callable[..., Any]
@@ -97,6 +97,8 @@ def _overloads(operator: str) -> dict[str, tuple[str, _Kernel]]:
     if own := {name: entry for name, entry in _KERNELS.items() if _base_name(name) == operator}:
         return own
     names = [name for name in (*schemas(), *_core.left_out()) if _base_name(name) == operator]
+    if not names and operator in _rules.DEFAULT_RULES:  # a user's registry may lack it
+        return {}
     if not (shared := {name: op for name in names if (op := _aten(name)) is not None}):
         raise ValueError(f"Opweave and PyTorch share no operator named {operator!r}")
     if operator in _COPIES or any(map(_general.is_view, shared.values())):
@@ -104,7 +106,7 @@ def _overloads(operator: str) -> dict[str, tuple[str, _Kernel]]:
     if all(map(_general.is_composite, shared.values())):
         raise ValueError(f"PyTorch makes {operator} of other operators: give the rule to those")
     return {
-        name: (name, _general.Kernel(op))
+        name: (name, _random.seeded(op, _general.Kernel(op)))
         for name, op in shared.items()
         if not _general.is_composite(op)
     }
@@ -163,6 +165,7 @@ def _choosing(
 ) -> _Kernel:
     """Each library gets what the other refuses. If both do, the error is PyTorch's."""
 
+    @hidden_from_compile
     def kernel(*args: Any, **kwargs: Any) -> Any:
         if goes_first is True or (goes_first and goes_first(*args, **kwargs)):
             try:
@@ -177,7 +180,4 @@ def _choosing(
                 return ours(*args, **kwargs)
             raise
 
-    # Or torch.compile would trace into it, from code that it leaves to run eagerly.
-    skip = eval_frame._FrameAction.SKIP
-    eval_frame.set_code_exec_strategy(kernel.__code__, eval_frame._FrameExecStrategy(skip, skip))
     return kernel

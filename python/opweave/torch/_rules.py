@@ -31,21 +31,11 @@ COMPOSITE_RULES: Mapping[str, Rule] = {"quantile": "always", "nanquantile": "alw
 
 # Below this many elements, handing a call back takes longer than any kernel loses.
 _TINY = 512
-_MANY = 32768
 
 
 def _length(x: Tensor, dim: int | None) -> int:
     """Of a slice. For a wrong `dim` any answer serves, since the call fails."""
     return int(x.shape[dim] if dim is not None and -x.dim() <= dim < x.dim() else x.numel())
-
-
-def _topk_on_cpu(
-    x: Tensor, k: int, dim: int = -1, _largest: bool = True, is_sorted: bool = True, **_: Any
-) -> bool:
-    """Opweave sorts what it keeps even when it need not, which shows on a few wide elements."""
-    if is_sorted or not _TINY <= x.numel() < _MANY:
-        return True
-    return bool(x.element_size() <= 2 or 8 * k <= _length(x, dim))
 
 
 def _sort_on_cuda(x: Tensor, dim: int = -1, **_: Any) -> bool:
@@ -81,7 +71,7 @@ _FASTER: dict[str, dict[str, Predicate | bool]] = {
     "median": {"cpu": True, "cuda": True},
     "nanmedian": {"cpu": True, "cuda": True},
     "kthvalue": {"cpu": True, "cuda": True},
-    "topk": {"cpu": _topk_on_cpu, "cuda": _topk_on_cuda},
+    "topk": {"cpu": True, "cuda": _topk_on_cuda},
     "sort": {"cpu": True, "cuda": _sort_on_cuda},
     "mode": {"cpu": True, "cuda": _mode_on_cuda},
     "quantile": {"any": _quantile},

@@ -1,11 +1,13 @@
 torch_files = files(
   '__init__.py',
   '__main__.py',
+  '_attention.py',
   '_calls.py',
   '_exclusive.py',
   '_general.py',
   '_ordering.py',
   '_quantile.py',
+  '_random.py',
   '_ranks.py',
   '_registration.py',
   '_rules.py',

@@ -12,8 +12,10 @@
 
 #include "opweave_call.h"
 #include "opweave_ops.h"
+#include "opweave_random.h"
 #include "opweave_registry.h"
 #include "opweave_runtime.h"
+#include "opweave_scope.h"
 #include "opweave_tensor.h"
 
 #endif

@@ -29,6 +29,7 @@ typedef enum ow_type {
     OW_TYPE_FLOATS = 16,
     OW_TYPE_STRINGS = 17,
     OW_TYPE_TENSOR_LIST = 18, /**< A `Tensor[]` result; it may be passed on as an argument. */
+    OW_TYPE_GENERATOR = 19,
     OW_TYPE_MAX_ENUM = 0x7fffffff
 } ow_type;
 
@@ -54,6 +55,7 @@ typedef struct ow_value {
         ow_floats floats;
         ow_strings strings;
         ow_tensor_list *tensor_list;
+        ow_generator *generator;
     } as;
 } ow_value;
 
@@ -69,6 +71,7 @@ OW_API ow_value ow_value_device(ow_device device);
 OW_API ow_value ow_value_stream(ow_stream stream);
 OW_API ow_value ow_value_layout(ow_layout layout);
 OW_API ow_value ow_value_memory_format(ow_memory_format memory_format);
+OW_API ow_value ow_value_generator(ow_generator *generator);
 OW_API ow_value ow_value_tensors(ow_tensors tensors);
 OW_API ow_value ow_value_scalars(ow_scalars scalars);
 OW_API ow_value ow_value_bools(ow_bools bools);
@@ -97,6 +100,16 @@ typedef struct ow_keyword {
 OW_API ow_status ow_call(const char *name, const ow_value *arguments, size_t argument_count,
                          const ow_keyword *keywords, size_t keyword_count, ow_value *results,
                          size_t result_capacity);
+
+/**
+ * As ow_call, but it computes nothing, writes nothing and allocates no elements. Each tensor result
+ * is a placeholder with the dtype, shape, strides and device that the call would give, and any
+ * other result is None. Arguments may be placeholders too. Where the size of a result depends on
+ * the elements, as for nonzero, the status is OW_ERROR_DATA_DEPENDENT.
+ */
+OW_API ow_status ow_infer(const char *name, const ow_value *arguments, size_t argument_count,
+                          const ow_keyword *keywords, size_t keyword_count, ow_value *results,
+                          size_t result_capacity);
 
 /** An operator. It and its strings live as long as the library. */
 typedef struct ow_operator ow_operator;
@@ -129,6 +142,11 @@ OW_API const char *ow_operator_left_out(size_t index);
 OW_API ow_status ow_operator_call(const ow_operator *op, const ow_value *arguments,
                                   size_t argument_count, const ow_keyword *keywords,
                                   size_t keyword_count, ow_value *results, size_t result_capacity);
+
+/** As ow_infer, with no look-up. */
+OW_API ow_status ow_operator_infer(const ow_operator *op, const ow_value *arguments,
+                                   size_t argument_count, const ow_keyword *keywords,
+                                   size_t keyword_count, ow_value *results, size_t result_capacity);
 
 /* These give zero for NULL, and for an index past the end. */
 OW_API const char *ow_operator_name(const ow_operator *op);

@@ -12,6 +12,13 @@ extern "C" {
 OW_API ow_status ow_tensor_empty(ow_dtype dtype, ow_ints shape, ow_device device,
                                  ow_tensor **tensor);
 
+/**
+ * A tensor with no elements behind it, for ow_infer; `strides` may be NULL, for contiguous ones.
+ * Its data pointer is NULL, and whatever would read or write it gives OW_ERROR_ARGUMENT.
+ */
+OW_API ow_status ow_tensor_placeholder(ow_dtype dtype, ow_ints shape, const ow_ints *strides,
+                                       ow_device device, ow_tensor **tensor);
+
 /** Borrows contiguous CPU memory, which must outlive the tensor and its views. */
 OW_API ow_status ow_tensor_wrap(void *data, ow_dtype dtype, ow_ints shape, ow_tensor **tensor);
 
@@ -49,6 +56,7 @@ OW_API ow_ints ow_tensor_strides(const ow_tensor *tensor);
 /** In elements, from the lowest address of the storage. */
 OW_API int64_t ow_tensor_storage_offset(const ow_tensor *tensor);
 OW_API bool ow_tensor_is_contiguous(const ow_tensor *tensor);
+OW_API bool ow_tensor_is_placeholder(const ow_tensor *tensor);
 OW_API bool ow_tensor_is_read_only(const ow_tensor *tensor);
 OW_API bool ow_tensor_shares_storage(const ow_tensor *first, const ow_tensor *second);
 

@@ -33,6 +33,7 @@ typedef enum ow_status {
     OW_ERROR_FIXED_STORAGE = 11, /**< Borrowed or exported memory would have to grow. */
     OW_ERROR_OUT_OF_MEMORY = 12,
     OW_ERROR_DEVICE = 13, /**< A device is missing or failed, or tensors are on different ones. */
+    OW_ERROR_DATA_DEPENDENT = 14, /**< ow_infer cannot tell a result without the elements. */
     OW_STATUS_MAX_ENUM = 0x7fffffff
 } ow_status;
 
@@ -41,6 +42,12 @@ typedef struct ow_tensor ow_tensor;
 
 /** A `Tensor[]` result. */
 typedef struct ow_tensor_list ow_tensor_list;
+
+/**
+ * `Generator?`, which is NULL for the process's default generator. One generator serves every
+ * device, and threads may share it.
+ */
+typedef struct ow_generator ow_generator;
 
 typedef enum ow_scalar_kind {
     OW_SCALAR_NONE = 0, /**< None, for a `Scalar?` argument. */

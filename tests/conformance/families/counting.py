@@ -117,6 +117,19 @@ def _gives_wide_sums(call, mine, theirs):
     return same_values(mine[0], wide.to(theirs[0].dtype), exact=False)
 
 
+def _unsorted_topks(samples):
+    for sample in samples:
+        given = dict(zip(("k", "dim", "largest"), sample.args, strict=False))
+        yield {"self": sample.input, "dim": -1, "largest": True} | given
+
+
+def _topk_unsorted(self, k, dim, largest):
+    wide = _widened(self)
+    order = wide.sort(stable=True, dim=dim, descending=largest).indices
+    indices = order.narrow(dim, 0, k).sort(dim).values if self.ndim else order
+    return wide.gather(dim, indices).to(self.dtype), indices
+
+
 _FLAGS = ("return_inverse", "return_counts")
 ADAPTED = {
     "_unique": ("unique", _uniques_for("sorted", "return_inverse")),
@@ -127,16 +140,18 @@ ADAPTED = {
     "numpy_histogram": ("histogram", _histograms),
     "partition": ("kthvalue", _partitions),
     "argpartition": ("kthvalue", _partitions),
+    "topk_unsorted": ("topk", _unsorted_topks),
 }
 ORACLES = {
     "numpy_unique": _numpy_unique,
     "numpy_histogram": _numpy_histogram,
     "partition": _partition,
     "argpartition": _argpartition,
+    "topk_unsorted": _topk_unsorted,
 }
 EXACT = {
     *("_unique", "_unique2", "unique_dim", "unique_consecutive", "unique_dim_consecutive"),
-    *("numpy_unique", "partition", "argpartition", "histc"),
+    *("numpy_unique", "partition", "argpartition", "topk_unsorted", "histc"),
 }
 
 DIFFERENCES = [
@@ -165,7 +180,8 @@ DIFFERENCES = [
 SIGNATURE_DIFFERENCES = [
     SignatureDifference(
         name,
-        "`partition`, `argpartition`, `numpy_unique` and `numpy_histogram` are Opweave's own.",
+        "`partition`, `argpartition`, `topk_unsorted`, `numpy_unique` and `numpy_histogram` are "
+        "Opweave's own.",
         None,
     )
     for name in ORACLES

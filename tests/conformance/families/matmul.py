@@ -35,8 +35,45 @@ def _batches(samples):
         yield {"self": sample.input, "mat2": sample.args[0]}
 
 
-# The other entry that bears its name has only large outer products, and no integers.
-ADAPTED = {"bmm": ("bmm", _batches)}
+def _bytes(samples):
+    for sample in samples:
+        yield {"self": sample.input, "mat2": torch.randint(-128, 128, sample.args[0].shape).char()}
+
+
+def _scaled_bytes(samples):
+    """PyTorch's kernel takes a depth of whole vectors."""
+    for sample in samples:
+        x = sample.input.repeat(1, 16)
+        weight = torch.randint(-128, 128, (sample.args[0].shape[1], x.shape[1])).char()
+        yield {"self": x, "mat2": weight, "scales": (torch.rand(len(weight)) / 256).to(x.dtype)}
+
+
+def _scaled_product(self, mat2, scales):
+    """PyTorch's kernel takes only contiguous tensors, of three dtypes."""
+    if self.dtype == torch.float64:
+        return self @ mat2.double().T * scales
+    wide = (
+        x.clone(memory_format=torch.contiguous_format) for x in (self.float(), mat2, scales.float())
+    )
+    return torch._weight_int8pack_mm(*wide).to(self.dtype)
+
+
+def _integer_product(self, mat2):
+    """PyTorch's takes only bytes."""
+    if self.itemsize == 1:
+        return torch._int_mm(self, mat2)
+    wide = {torch.uint32: torch.int64, torch.int64: torch.int64, torch.uint64: torch.uint64}
+    return (self.long() @ mat2.long()).to(wide.get(self.dtype, torch.int32))
+
+
+# The other entry that bears bmm's name has only large outer products, and no integers.
+ADAPTED = {
+    "bmm": ("bmm", _batches),
+    "_int_mm": ("mm", _bytes),
+    "_weight_int8pack_mm": ("mm", _scaled_bytes),
+}
+
+ORACLES = {"_int_mm": _integer_product, "_weight_int8pack_mm": _scaled_product}
 
 DIFFERENCES = [
     Difference(

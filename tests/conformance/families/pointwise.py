@@ -74,7 +74,7 @@ def _clamps_by_tensors(samples):
 
 
 def _choices(samples):
-    """Opweave has no complex32."""
+    """The shipped registry offers no complex32."""
     for sample in samples:
         arguments = dict(
             zip(("self", "condition", "other"), (sample.input, *sample.args), strict=True)

@@ -1,9 +1,9 @@
-# Of an integer, isinf and isnan need no load, and bitwise_not of bool is never launched.
+# Of an integer, isfinite, isinf and isnan need no load, and bitwise_not of bool is never launched.
 - objects: pointwise_functions_*32
-  kernels: flat_map_kernel<(?!isinf|isnan|bitwise_not)|one_dtype
+  kernels: flat_map_kernel<(?!isfinite|isinf|isnan|bitwise_not)|one_dtype
 
 - objects: pointwise_functions_*int64
-  kernels: flat_map_kernel<(?!isinf|isnan)|one_dtype
+  kernels: flat_map_kernel<(?!isfinite|isinf|isnan)|one_dtype
 
 - objects: pointwise_functions_float64
   kernels: flat_map_kernel|one_dtype

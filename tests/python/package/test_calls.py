@@ -207,6 +207,8 @@ def test_the_namespace_holds_the_interface_and_nothing_else():
     operators = {name.partition(".")[0] for name in opweave.schemas()}
     others = {"Error", "Tensor", "call", "cuda", "errors", "from_dlpack", "isa", "max_threads"}
     others |= {"load", "schemas", "set_max_threads", "supports", "trim_scratch", "unique"}
+    others |= {"Generator", "default_generator", "manual_seed", "use_generator"}
+    others |= {"TensorSpec", "infer"}
     assert sorted(opweave.__all__) == sorted([*operators, *others])
     others |= {"ndimage", "numpy", "stats", "torch"}  # once they are imported
     assert {name for name in vars(opweave) if name[0] != "_"} <= operators | others

@@ -64,7 +64,7 @@ def test_misaligned_memory_is_read():
     assert opweave.median(array).item() == 49
 
 
-@pytest.mark.parametrize("dtype", ["g", "O", "M8[s]", "U2", "f4,f4", ml_dtypes.float8_e4m3fnuz])
+@pytest.mark.parametrize("dtype", ["g", "O", "M8[s]", "U2", "f4,f4", ml_dtypes.float8_e3m4])
 def test_other_dtypes_are_refused(dtype):
     with pytest.raises(UnsupportedError, match=r"median: self: .* no dtype for"):
         opweave.median(np.zeros(3, dtype))

@@ -103,6 +103,21 @@ static array *without_huge(array *values) {
     return values;
 }
 
+/* Halfway from each magnitude of a narrow float to the next, and the float32 on either side. */
+static array *every_threshold(ow_dtype target) {
+    const int64_t count = (int64_t)greatest_bits(target) + format_of(target)->lacks_infinity;
+    array *all = new_array(OW_FLOAT32, OW_INTS(count, 3));
+    for (int64_t at = 0; at < all->count; at++) {
+        const uint64_t bits = (uint64_t)(at / 3);
+        const long double value = load_number(&bits, target).real;
+        const long double sign = one_in(2) ? 1 : -1;
+        set_number(all, at, real_number(sign * (value + last_place(target, value) / 2)));
+        store_bits(element_at(all, at), OW_FLOAT32,
+                   load_bits(element_at(all, at), OW_FLOAT32) + (uint64_t)(at % 3 - 1));
+    }
+    return all;
+}
+
 static void try_cast(array *self, ow_dtype target) {
     try_to_copy(self, target, NULL, OW_MEMORY_FORMAT_NONE);
 }
@@ -117,6 +132,9 @@ void to_copy_samples(ow_dtype dtype) {
             try_cast(every_bit_pattern(dtype), target);
         else
             try_cast(rounding_traps(dtype, target), target);
+        if (dtype == OW_FLOAT32 && kind_of(target) == REAL &&
+            size_of(target) <= (is_full_pass() ? 2 : 1))
+            try_cast(every_threshold(target), target);
         if (dtype == OW_INT64 || dtype == OW_FLOAT32 || dtype == OW_FLOAT64)
             try_cast(without_huge(rounding_traps(dtype, target)), target);
     }

@@ -73,6 +73,24 @@ ow_status full_like_reference(const full_like_args *args, result *results) {
     return status == OW_OK ? apply_format(results[0].tensor, args->memory_format, self) : status;
 }
 
+ow_status empty_like_reference(const empty_like_args *args, result *results) {
+    const ow_status status = full_like_reference(
+        &(full_like_args){args->self, ow_int(0), args->dtype, args->device, args->memory_format},
+        results);
+    results[0].tensor->elements = NULL;
+    return status;
+}
+
+ow_status zero_each_reference(const zero_each_args *args, result *results) {
+    result *items = allocate((int64_t)args->self.size, sizeof *items);
+    results[0] = (result){.items = items, .item_count = args->self.size};
+    ow_status status = args->self.size ? OW_OK : OW_ERROR_ARGUMENT;
+    for (size_t i = 0; i < args->self.size && status == OW_OK; i++)
+        status = fill_in_place_reference(&(fill_in_place_args){args->self.data[i], ow_int(0)},
+                                         &items[i]);
+    return status;
+}
+
 ow_status filled_reference(const filled_args *args, result *results) {
     return full_like_reference(&(full_like_args){args->self, .fill_value = args->value}, results);
 }

@@ -72,6 +72,19 @@ void full_like_samples(ow_dtype dtype) {
     }
 }
 
+void empty_like_samples(ow_dtype dtype) { each_likeness(dtype, try_empty_like); }
+
+void zero_each_samples(ow_dtype dtype) {
+    for (int i = 0; i < rounds(6); i++) {
+        array *items[] = {in_writable_layout(patterned(dtype, any_shape(0, 3, 5), ANY_BITS)),
+                          any_array(any_dtype(), any_shape(0, 3, 5))};
+        items[1]->is_on_host = one_in(4);
+        try_zero_each((arrays){items, i == 0 ? 1 : 2});
+    }
+    if (dtype == OW_FLOAT32)
+        try_zero_each((arrays){NULL, 0});
+}
+
 static void each_fill(ow_dtype dtype, void (*try_one)(array *self, ow_scalar value)) {
     for (layout_kind how = 0; how < LAYOUT_COUNT; how++)
         try_one(laid_out(patterned(dtype, OW_INTS(3, 2, 16), ANY_BITS), how), ow_int(9));

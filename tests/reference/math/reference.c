@@ -67,6 +67,53 @@ static long double elu(const point *at) {
 /* expm1's 2 ULP and the reference's rounding, which a product may double; then two roundings. */
 const pointwise_reference elu_reference = {.real = elu, .ulps = 6};
 
+static long double through_elu(const point *at) {
+    const long double gradient = at->x[0], x = at->x[1], scale = at->x[3], input_scale = at->x[4];
+    const long double depth = rounded_to(at->compute, at->x[2] * scale);
+    if (x > 0)
+        return gradient * scale;
+    const long double power = expl(rounded_to(at->compute, x * input_scale));
+    return gradient * input_scale * (at->x[5] != 0 ? x + depth : depth * power);
+}
+
+static ow_status check_alpha(const pointwise_args *args, ow_dtype cell) {
+    (void)cell;
+    const bool is_negative = scalar_number(args->scalars[2]).real < 0;
+    return is_negative && args->scalars[5].as.boolean ? OW_ERROR_ARGUMENT : OW_OK;
+}
+
+static long double through_silu(long double gradient, long double x) {
+    return gradient * sigmoid(x) * (1 + x * sigmoid(-x));
+}
+
+static wide_complex through_complex_silu(const point *at) {
+    const wide_complex z = at->z[1];
+    return at->z[0] * conjl(complex_sigmoid(z) * (1 + z * complex_sigmoid(-z)));
+}
+
+static long double through_gelu(long double gradient, long double x) {
+    return gradient * (erfcl(-x * M_SQRT1_2l) / 2 + x * expl(-x * x / 2) / sqrtl(2 * M_PIl));
+}
+
+static long double through_gelu_tanh(long double gradient, long double x) {
+    const long double root = sqrtl(2 / M_PIl), t = tanhl(root * (x + 0.044715L * x * x * x));
+    return gradient * (1 + t + x * (1 - t * t) * root * (1 + 3 * 0.044715L * x * x)) / 2;
+}
+
+/* A slope passes through zero, so its error is absolute: two last places of 1, times a gradient of
+ * a few units. */
+#define SLOPE_ERROR .ulps = 4, .margin = 8, .is_moderate = true
+
+const pointwise_reference elu_backward_reference = {
+    .real = through_elu, .ulps = 10, .is_moderate = true, .check = check_alpha};
+const pointwise_reference silu_backward_reference = {.binary = through_silu,
+                                                     .complex_number = through_complex_silu,
+                                                     SLOPE_ERROR,
+                                                     .complex_ulps = 32,
+                                                     .complex_margin = 64};
+const pointwise_reference gelu_erf_backward_reference = {.binary = through_gelu, SLOPE_ERROR};
+const pointwise_reference gelu_tanh_backward_reference = {.binary = through_gelu_tanh, SLOPE_ERROR};
+
 #define EVERYWHERE(bound) {bound, bound, bound}
 #define ON_COMPLEX(function) .complex_unary = (function), .complex_ulps = 8
 

@@ -11,6 +11,8 @@ typedef struct terms {
 
 /* Narrow floats are scaled and summed in float32. */
 static ow_dtype summed_in(ow_dtype dtype) {
+    if (kind_of(dtype) == COMPLEX && size_of(dtype) == 4)
+        return OW_COMPLEX64;
     return kind_of(dtype) == REAL && size_of(dtype) < 4 ? OW_FLOAT32 : dtype;
 }
 
@@ -215,5 +217,50 @@ ow_status linear_reference(const linear_args *args, result *results) {
     if (args->weight->ndim > 2)
         return OW_ERROR_SHAPE;
     const array *right = args->weight->ndim == 2 ? transposed(args->weight) : args->weight;
-    return multiply(unscaled(args->input, right, args->bias), results);
+    const array *bias = args->bias;
+    if (args->input->dtype == OW_FLOAT32 && summed_in(right->dtype) == OW_FLOAT32) {
+        bias = bias && bias->dtype == right->dtype ? cast(bias, OW_FLOAT32) : bias;
+        right = cast(right, OW_FLOAT32);
+    }
+    return multiply(unscaled(args->input, right, bias), results);
+}
+
+static ow_status check_bytes(const array *self, const array *mat2) {
+    if (self->ndim != 2)
+        return OW_ERROR_SHAPE;
+    return mat2->dtype != OW_INT8 ? OW_ERROR_TYPE : mat2->ndim != 2 ? OW_ERROR_SHAPE : OW_OK;
+}
+
+ow_status int_mm_reference(const int_mm_args *args, result *results) {
+    const ow_status status = check_bytes(args->self, args->mat2);
+    if (status != OW_OK)
+        return status;
+    const ow_dtype own = args->self->dtype;
+    const ow_dtype wide = size_of(own) == 8 ? own : own == OW_UINT32 ? OW_INT64 : OW_INT32;
+    return multiply(unscaled(cast(args->self, wide), cast(args->mat2, wide), NULL), results);
+}
+
+ow_status weight_int8pack_mm_reference(const weight_int8pack_mm_args *args, result *results) {
+    const ow_dtype dtype = args->self->dtype, summed = summed_in(dtype);
+    ow_status status = check_bytes(args->self, args->mat2);
+    if (status != OW_OK)
+        return status;
+    if (args->scales->dtype != dtype)
+        return OW_ERROR_TYPE;
+    if (!same_ints(shape_of(args->scales), OW_INTS(args->mat2->shape[0])))
+        return OW_ERROR_SHAPE;
+    result sums = {0};
+    status = multiply(
+        unscaled(cast(args->self, summed), cast(transposed(args->mat2), summed), NULL), &sums);
+    if (status != OW_OK)
+        return status;
+    array *out = new_array(dtype, shape_of(sums.tensor));
+    long double greatest = 1;
+    for (int64_t at = 0; at < out->count; at++) {
+        const long double scale = number_at(args->scales, at % out->shape[1]).real;
+        set_number(out, at, real_number(number_at(sums.tensor, at).real * scale));
+        greatest = fmaxl(greatest, fabsl(scale));
+    }
+    results[0] = (result){out, .ulps = 2 * sums.ulps, .margin = sums.margin * (double)greatest};
+    return OW_OK;
 }

@@ -75,6 +75,8 @@ static void each_regime(ow_dtype dtype) {
         {2, 20, 2100}, /* the same, in rows long enough for vectors */
         {3, 2100, 5},  /* the columns */
         {1, 1, 4200},  /* one dot product */
+        {17, 17, 260}, /* too many rows for dots: packed, while the next block is fetched */
+        {7, 17, 70},   /* dots: strips of each height, and a partial vector */
     };
     for (int64_t i = 0; i < COUNT_OF(regimes) && rounds(1); i++) {
         const bool is_left_turned = one_in(2);
@@ -212,6 +214,28 @@ void matmul_samples(ow_dtype dtype) {
     try_matmul(new_array(dtype, OW_INTS(2, 1, 1)), new_array(dtype, OW_INTS(3, 1, 1)));
 }
 
+/* As a model has them: each row of the weight is adjacent. Both sides of each kernel's limits. */
+static const sizes layers[] = {{1, 18, 72}, {3, 17, 67}, {16, 16, 64}, {33, 35, 24}, {2, 16, 4104}};
+
+static int64_t layer_count(void) { return rounds(1) ? COUNT_OF(layers) - !is_full_pass() : 0; }
+
+static void try_narrow_weight(ow_dtype narrow, sizes s, bool has_any_layout) {
+    const data_kind kind = any_data_kind();
+    array *input = filled(OW_FLOAT32, OW_INTS(s.rows, s.depth), kind, s.depth);
+    array *weight = filled(narrow, OW_INTS(s.columns, s.depth), kind, s.depth);
+    array *bias = operand(one_in(2) ? narrow : OW_FLOAT32, OW_INTS(s.columns), kind, 1);
+    try_linear(has_any_layout ? in_any_layout(input) : input,
+               has_any_layout ? in_any_layout(weight) : weight, one_in(3) ? NULL : bias);
+}
+
+static void try_narrow_weights(void) {
+    const ow_dtype narrow[] = {OW_BFLOAT16, OW_FLOAT16, OW_FLOAT8_E4M3FN};
+    for (int64_t i = 0; i < layer_count() * COUNT_OF(narrow); i++)
+        try_narrow_weight(narrow[i % COUNT_OF(narrow)], layers[i / COUNT_OF(narrow)], false);
+    for (int i = 0; i < rounds(20); i++)
+        try_narrow_weight(narrow[i % COUNT_OF(narrow)], any_sizes(), true);
+}
+
 void linear_samples(ow_dtype dtype) {
     for (int i = 0; i < 1 + rounds(25); i++) {
         const ow_ints batch = any_shape(0, 3, 4);
@@ -223,6 +247,9 @@ void linear_samples(ow_dtype dtype) {
                    operand(dtype, joined(features, OW_INTS(s.depth)), kind, s.depth),
                    one_in(3) ? NULL : operand(dtype, bias, kind, 1));
     }
+    if (dtype == OW_FLOAT32)
+        try_narrow_weights();
+    try_linear(new_array(dtype, OW_INTS(2)), new_array(any_dtype(), OW_INTS(3, 2)), NULL);
     try_linear(new_array(dtype, OW_INTS()), new_array(dtype, OW_INTS(1, 1)), NULL);
     try_linear(new_array(dtype, OW_INTS(2)), new_array(dtype, OW_INTS(2, 2, 2)), NULL);
     try_linear(new_array(dtype, OW_INTS(2)), new_array(dtype, OW_INTS(2, 3)), NULL);
@@ -230,4 +257,51 @@ void linear_samples(ow_dtype dtype) {
                new_array(dtype, OW_INTS(2)));
     try_linear(new_array(dtype, OW_INTS(2)), new_array(dtype, OW_INTS(3, 2)),
                new_array(any_dtype(), OW_INTS(3)));
+}
+
+static void try_int_mm_of(ow_dtype dtype, sizes s, layout_kind left, layout_kind right) {
+    try_int_mm(laid_out(filled(dtype, OW_INTS(s.rows, s.depth), WHOLE, 1), left),
+               laid_out(filled(OW_INT8, OW_INTS(s.depth, s.columns), WHOLE, 1), right));
+}
+
+void int_mm_samples(ow_dtype dtype) {
+    for (int i = 0; i < 1 + rounds(25); i++) {
+        const sizes s = any_sizes();
+        try_int_mm(operand(dtype, OW_INTS(s.rows, s.depth), WHOLE, 1),
+                   operand(OW_INT8, OW_INTS(s.depth, s.columns), WHOLE, 1));
+    }
+    for (int64_t i = 0; i < layer_count(); i++)
+        try_int_mm_of(dtype, layers[i], CONTIGUOUS, TRANSPOSED);
+    for (int i = 0; i < 2 && rounds(1); i++) /* two blocks of quads, and a panel and a part */
+        try_int_mm_of(dtype, (sizes){i ? 17 : 5, 65, 1027}, i ? CONTIGUOUS : TRANSPOSED,
+                      i ? TRANSPOSED : CONTIGUOUS);
+    if (is_full_pass() && rounds(1)) /* two pieces of dots */
+        try_int_mm_of(dtype, (sizes){1, 16, 8200}, CONTIGUOUS, TRANSPOSED);
+    try_int_mm(new_array(dtype, OW_INTS(2, 3)), new_array(OW_INT8, OW_INTS(2, 3)));
+    try_int_mm(new_array(dtype, OW_INTS(3)), new_array(OW_INT8, OW_INTS(3, 3)));
+    try_int_mm(new_array(dtype, OW_INTS(3, 3)), new_array(OW_UINT8, OW_INTS(3, 3)));
+}
+
+static void try_scaled(ow_dtype dtype, sizes s, bool has_any_layout) {
+    const data_kind kind = one_in(3) ? INEXACT : WHOLE;
+    array *self = filled(dtype, OW_INTS(s.rows, s.depth), kind, 1);
+    array *weight = filled(OW_INT8, OW_INTS(s.columns, s.depth), kind, 1);
+    try_weight_int8pack_mm(has_any_layout ? in_any_layout(self) : self,
+                           has_any_layout ? in_any_layout(weight) : weight,
+                           scaled(operand(dtype, OW_INTS(s.columns), kind, 1), 0x1p-5L));
+}
+
+static void try_scales(ow_dtype dtype, array *weight, array *scales) {
+    try_weight_int8pack_mm(new_array(dtype, OW_INTS(2, 3)), weight, scales);
+}
+
+void weight_int8pack_mm_samples(ow_dtype dtype) {
+    for (int i = 0; i < 1 + rounds(15); i++)
+        try_scaled(dtype, any_sizes(), true);
+    for (int64_t i = 0; i < layer_count(); i++)
+        try_scaled(dtype, layers[i], false);
+    try_scales(dtype, new_array(OW_INT8, OW_INTS(4, 2)), new_array(dtype, OW_INTS(4)));
+    try_scales(dtype, new_array(OW_INT8, OW_INTS(4, 3)), new_array(dtype, OW_INTS(1)));
+    try_scales(dtype, new_array(OW_INT8, OW_INTS(4, 3)), new_array(any_dtype(), OW_INTS(4)));
+    try_scales(dtype, new_array(dtype, OW_INTS(4, 3)), new_array(dtype, OW_INTS(4)));
 }

@@ -49,3 +49,27 @@ ow_status argpartition_reference(const argpartition_args *args, result *results)
     array *values;
     return partition_both(args->self, args->kth, args->dim, &values, &results[0].tensor);
 }
+
+ow_status topk_unsorted_reference(const topk_unsorted_args *args, result *results) {
+    slices s;
+    if (!slice_along(args->self, args->dim, &s) || args->k < 0 || args->k > s.length)
+        return OW_ERROR_INDEX;
+    const int64_t k = args->self->ndim ? args->k : 1;
+    array *values = results[0].tensor = per_slice(&s, args->self->dtype, k, true);
+    array *indices = results[1].tensor = per_slice(&s, OW_INT64, k, true);
+    bool *is_kept = allocate(s.length, sizeof *is_kept);
+    sorting how = {.slices = &s, .is_descending = args->largest};
+    for (int64_t slice = 0; slice < s.count; slice++) {
+        const sorted_slice sorted = sort_slice(&how, slice);
+        for (int64_t rank = 0; rank < s.length; rank++)
+            is_kept[sorted.elements[rank].index] = rank < k;
+        for (int64_t i = 0, done = 0; i < s.length; i++) {
+            if (!is_kept[i])
+                continue;
+            const int64_t to = position_with_length(&s, k, slice, done++);
+            copy_element(values, to, s.of, slice_position(&s, slice, i));
+            set_integer(indices, to, i);
+        }
+    }
+    return OW_OK;
+}

@@ -53,3 +53,15 @@ static void each_partition(ow_dtype dtype, try_ranks *try_one) {
 
 void partition_samples(ow_dtype dtype) { each_partition(dtype, try_partition); }
 void argpartition_samples(ow_dtype dtype) { each_partition(dtype, try_argpartition); }
+
+static void try_first_rank_as_k(array *self, ow_ints kth, int64_t dim) {
+    const int64_t length = length_along(self, dim);
+    const int64_t rank = kth.size ? kth.data[0] : 0;
+    try_topk_unsorted(self, (rank < 0 ? rank + length : rank) + 1, dim, one_in(2));
+}
+
+void topk_unsorted_samples(ow_dtype dtype) {
+    each_partition(dtype, try_first_rank_as_k);
+    for (int64_t k = -1; k <= 6; k++)
+        try_topk_unsorted(any_array(dtype, OW_INTS(7, 5)), k, 1, one_in(2));
+}

@@ -28,6 +28,27 @@ static wide_complex has_infinity(wide_complex z) { return isinf(creall(z)) || is
 const pointwise_reference isnan_reference = {.unary = is_nan, .complex_unary = has_nan};
 const pointwise_reference isinf_reference = {.unary = is_infinite, .complex_unary = has_infinity};
 
+static long double is_finite(long double x) { return isfinite(x) != 0; }
+static wide_complex has_finite_parts(wide_complex z) {
+    return isfinite(creall(z)) && isfinite(cimagl(z));
+}
+
+const pointwise_reference isfinite_reference = {.unary = is_finite,
+                                                .complex_unary = has_finite_parts};
+
+static long double substituted(const point *at, long double x) {
+    return isnan(x) ? at->x[1] : x == INFINITY ? at->x[2] : x == -INFINITY ? at->x[3] : x;
+}
+
+static long double finite_real(const point *at) { return substituted(at, at->x[0]); }
+
+static wide_complex finite_complex(const point *at) {
+    return complex_of(substituted(at, creall(at->z[0])), substituted(at, cimagl(at->z[0])));
+}
+
+const pointwise_reference nan_to_num_reference = {.real = finite_real,
+                                                  .complex_number = finite_complex};
+
 static long double is_false(long double x) { return x == 0; }
 static long double both(long double a, long double b) { return a != 0 && b != 0; }
 static long double either(long double a, long double b) { return a != 0 || b != 0; }

@@ -3,19 +3,7 @@
 
 #include <math.h>
 
-/* One operation, rounded once. A long double is wide enough to round again to a float unharmed,
- * but not to a double. */
-static long double plus(const point *at, long double a, long double b) {
-    return at->compute == OW_FLOAT32 ? (float)(a + b) : (double)a + (double)b;
-}
-
-static long double times(const point *at, long double a, long double b) {
-    return at->compute == OW_FLOAT32 ? (float)(a * b) : (double)a * (double)b;
-}
-
-static long double over(const point *at, long double a, long double b) {
-    return at->compute == OW_FLOAT32 ? (float)(a / b) : (double)a / (double)b;
-}
+#include "arithmetic.h"
 
 static long double add_reals(const point *at) {
     return plus(at, at->x[0], times(at, at->x[2], at->x[1]));
@@ -26,21 +14,7 @@ static wide_integer add_integers(const point *at) {
                           (wide_unsigned)at->n[2] * (wide_unsigned)at->n[1]);
 }
 
-static wide_complex product(const point *at, wide_complex a, wide_complex b) {
-    return complex_of(plus(at, times(at, creall(a), creall(b)), -times(at, cimagl(a), cimagl(b))),
-                      plus(at, times(at, creall(a), cimagl(b)), times(at, cimagl(a), creall(b))));
-}
-
-static wide_complex sum(const point *at, wide_complex a, wide_complex b) {
-    return complex_of(plus(at, creall(a), creall(b)), plus(at, cimagl(a), cimagl(b)));
-}
-
-static wide_complex scaled_other(const point *at) {
-    if (cimagl(at->z[2]) != 0)
-        return product(at, at->z[2], at->z[1]);
-    return complex_of(times(at, at->x[2], at->x[1]), times(at, at->x[2], cimagl(at->z[1])));
-}
-
+static wide_complex scaled_other(const point *at) { return scaled(at, at->z[1], at->z[2]); }
 static wide_complex add_complex(const point *at) { return sum(at, at->z[0], scaled_other(at)); }
 
 static ow_status check_alpha(const pointwise_args *args, ow_dtype cell) {

@@ -71,7 +71,7 @@ static double rounded(ow_dtype dtype, double value) {
 
 static double lerp_floats(double lower, double upper, double weight, ow_dtype dtype, ow_dtype to) {
     const double gap = rounded(dtype, upper - lower);
-    if (size_of(dtype) == 1 || !isfinite(gap))
+    if (size_of(dtype) == 1 || !is_standard(dtype) || !isfinite(gap))
         return weight == 0 ? lower : pytorch_lerp(lower, upper, weight);
     return weight < 0.5 ? lower + rounded(to, gap * rounded(to, weight))
                         : upper - rounded(to, gap * rounded(to, 1 - weight));

@@ -6,7 +6,7 @@
 #include "reduce_reference.h"
 #include "tests/reference/slicing.h"
 
-typedef enum operation { SUM, RUNNING_SUM, MEAN, PRODUCT } operation;
+typedef enum operation { SUM, RUNNING_SUM, MEAN, NAN_SUM, NAN_MEAN, PRODUCT } operation;
 
 static void allow(result *expected, long double error) {
     if (isfinite(error) && error > expected->margin)
@@ -28,11 +28,14 @@ static void combine_integers(const slicing *s, int64_t slice, operation what, ar
 }
 
 static void add_up(const slicing *s, int64_t slice, operation what, result *expected) {
-    const long double divisor = what == MEAN ? (long double)s->length : 1;
+    int64_t count = 0;
     exact_sum real = {0}, imaginary = {0};
     long double magnitudes = 0;
     for (int64_t i = 0; i < s->length; i++) {
         const number x = number_in(s, slice, i);
+        if ((what == NAN_SUM || what == NAN_MEAN) && (isnan(x.real) || isnan(x.imaginary)))
+            continue;
+        count++;
         add_term(&real, x.real);
         add_term(&imaginary, x.imaginary);
         if (isfinite(x.real) && isfinite(x.imaginary))
@@ -41,6 +44,7 @@ static void add_up(const slicing *s, int64_t slice, operation what, result *expe
             set_number(expected->tensor, flat_index(s, slice, i),
                        (number){value_of_sum(real), value_of_sum(imaginary)});
     }
+    const long double divisor = what == MEAN || what == NAN_MEAN ? (long double)count : 1;
     if (what != RUNNING_SUM)
         set_number(expected->tensor, slice,
                    (number){value_of_sum(real) / divisor, value_of_sum(imaginary) / divisor});
@@ -98,6 +102,14 @@ ow_status sum_dims_reference(const sum_dims_args *args, result *results) {
     return combine(args->self, args->dim, args->keepdim, args->dtype, SUM, results);
 }
 
+ow_status nansum_reference(const nansum_args *args, result *results) {
+    return combine(args->self, args->dim, args->keepdim, args->dtype, NAN_SUM, results);
+}
+
+ow_status nanmean_reference(const nanmean_args *args, result *results) {
+    return combine(args->self, args->dim, args->keepdim, args->dtype, NAN_MEAN, results);
+}
+
 ow_status cumsum_reference(const cumsum_args *args, result *results) {
     return combine(args->self, &OW_INTS(args->dim), false, args->dtype, RUNNING_SUM, results);
 }
@@ -141,7 +153,7 @@ static long double squared_deviations(const slicing *s, int64_t slice) {
 /* A square has four roundings, and the division and the correction add three. The squares about the
  * rounded mean are at most twice those about the true one. */
 static ow_status variance(const array *self, const ow_ints *dims, bool keepdim,
-                          long double correction, result *expected) {
+                          long double correction, bool takes_root, result *expected) {
     slicing s;
     const ow_status status = slice_by_dims(self, dims && dims->size ? dims : NULL, &s);
     if (status != OW_OK)
@@ -150,20 +162,35 @@ static ow_status variance(const array *self, const ow_ints *dims, bool keepdim,
         kind_of(self->dtype) == COMPLEX ? format_of(self->dtype)->part : self->dtype;
     *expected = (result){reduced_array(&s, dtype, keepdim), .ulps = dtype == OW_FLOAT64 ? 14 : 1};
     const long double freedom = fmaxl((long double)s.length - correction, 0);
-    for (int64_t slice = 0; slice < s.count; slice++)
-        set_number(expected->tensor, slice,
-                   real_number(s.length ? squared_deviations(&s, slice) / freedom : NAN));
+    for (int64_t slice = 0; slice < s.count; slice++) {
+        const long double value = s.length ? squared_deviations(&s, slice) / freedom : NAN;
+        set_number(expected->tensor, slice, real_number(takes_root ? sqrtl(value) : value));
+    }
     return OW_OK;
 }
 
 ow_status var_reference(const var_args *args, result *results) {
-    return variance(args->self, args->dim, args->keepdim, args->unbiased, results);
+    return variance(args->self, args->dim, args->keepdim, args->unbiased, false, results);
 }
 
-ow_status var_correction_reference(const var_correction_args *args, result *results) {
+ow_status std_dims_reference(const std_dims_args *args, result *results) {
+    return variance(args->self, args->dim, args->keepdim, args->unbiased, true, results);
+}
+
+static ow_status corrected(const var_correction_args *args, bool takes_root, result *results) {
     const ow_scalar given = args->correction;
     if (given.kind == OW_SCALAR_COMPLEX)
         return OW_ERROR_ARGUMENT;
     return variance(args->self, args->dim, args->keepdim,
-                    given.kind == OW_SCALAR_NONE ? 1 : scalar_number(given).real, results);
+                    given.kind == OW_SCALAR_NONE ? 1 : scalar_number(given).real, takes_root,
+                    results);
+}
+
+ow_status var_correction_reference(const var_correction_args *args, result *results) {
+    return corrected(args, false, results);
+}
+
+ow_status std_correction_reference(const std_correction_args *args, result *results) {
+    return corrected(&(var_correction_args){args->self, args->dim, args->correction, args->keepdim},
+                     true, results);
 }

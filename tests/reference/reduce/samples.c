@@ -193,6 +193,43 @@ void sum_dims_samples(ow_dtype dtype) {
                      OW_DTYPE_NONE);
 }
 
+/* None, some, or nearly all of them are NaN. */
+static array *terms_with_nans(ow_dtype dtype, ow_ints shape) {
+    array *made = patterned(dtype, shape, MODERATE);
+    const int64_t percent = is_integer(dtype) ? 0 : ONE_OF(int64_t, 0, 1, 30, 30, 95);
+    for (int64_t at = 0; at < made->count; at++)
+        if (random_below(100) < percent)
+            set_number(made, at,
+                       kind_of(dtype) == COMPLEX && one_in(2) ? (number){1, NAN}
+                                                              : real_number(-NAN));
+    return in_regime_layout(made);
+}
+
+static void nansum_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms_with_nans, dtype, shape);
+    try_nansum(input.self, dims_with(shape, dim), one_in(2), input.requested);
+}
+
+static void nanmean_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    const typed_input input = typed(terms_with_nans, dtype, shape);
+    try_nanmean(input.self, dims_with(shape, dim), one_in(2), input.requested);
+}
+
+void nansum_samples(ow_dtype dtype) {
+    each_small_shape(dtype, nansum_over);
+    for (int64_t dim = 0; dim < 2 && !is_integer(dtype); dim++)
+        try_nansum(huge_terms(dtype, 35, 41, dim == 0), &OW_INTS(dim), false, OW_DTYPE_NONE);
+}
+
+void nanmean_samples(ow_dtype dtype) {
+    each_shape(dtype, nanmean_over);
+    try_nanmean(with_gaps(terms_with_nans, dtype), NULL, false, OW_DTYPE_NONE);
+    for (int64_t dim = 0; dim < 2 && rounds(size_of(dtype) > 1); dim++) /* of several tiles */
+        try_nanmean(
+            laid_out(terms_with_nans(dtype, dim ? OW_INTS(2, 8300) : OW_INTS(19, 530)), CONTIGUOUS),
+            &OW_INTS(dim), false, OW_DTYPE_NONE);
+}
+
 void cumsum_samples(ow_dtype dtype) {
     each_shape(dtype, cumsum_along);
     if (!is_integer(dtype))
@@ -281,6 +318,35 @@ void var_samples(ow_dtype dtype) {
 void var_correction_samples(ow_dtype dtype) {
     each_shape(dtype, corrected_var_over);
     try_var_correction(new_array(dtype, OW_INTS(3)), NULL, ow_complex(1, 1), false);
+}
+
+static void std_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    try_std_dims(measurements(dtype, shape), dims_with(shape, dim), one_in(2), one_in(2));
+}
+
+/* Deviations whose squares no double holds, and some on both sides of each change of scale. */
+static void extreme_std_over(ow_dtype dtype, ow_ints shape, int64_t dim) {
+    array *made = patterned(dtype, shape, MODERATE);
+    const int64_t exponent = ONE_OF(int64_t, 1020, 700, 400, -400, -700, -1060);
+    for (int64_t at = 0; at < made->count; at++)
+        set_number(made, at, scaled_number(number_at(made, at), one_in(9) ? -1000 : exponent));
+    try_std_dims(in_regime_layout(made), &OW_INTS(dim), one_in(2), one_in(2));
+}
+
+void std_dims_samples(ow_dtype dtype) {
+    const double greatest = (double)greatest_of(part_of(dtype));
+    each_small_shape(dtype, std_over);
+    if (part_of(dtype) == OW_FLOAT64)
+        each_shape(dtype, extreme_std_over);
+    try_std_dims(array_of(dtype, OW_INTS(4), OW_FLOATS(greatest, -greatest, -greatest, -greatest)),
+                 NULL, false, false);
+}
+
+void std_correction_samples(ow_dtype dtype) {
+    for (int i = 0; i < rounds(6); i++)
+        try_std_correction(measurements(dtype, OW_INTS(3, 5)), one_in(2) ? NULL : &OW_INTS(1),
+                           ONE_OF(ow_scalar, ow_none(), ow_int(0), ow_float(1.5)), one_in(2));
+    try_std_correction(new_array(dtype, OW_INTS(3)), NULL, ow_complex(1, 1), false);
 }
 
 /* Which of the two the attempts below try. */

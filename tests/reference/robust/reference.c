@@ -77,9 +77,10 @@ static double deviation_of(sample sorted, ow_dtype dtype, sample distances) {
     if (!isfinite(median))
         return NAN;
     for (distances.count = 0; distances.count < sorted.count; distances.count++)
-        distances.values[distances.count] =
-            rounded(fabs(sorted.values[distances.count] - median), dtype);
-    sort(distances);
+        distances.values[distances.count] = fabs(sorted.values[distances.count] - median);
+    sort(distances); /* first, as one that overflows may become NaN */
+    for (int64_t i = 0; i < distances.count; i++)
+        distances.values[i] = rounded(distances.values[i], dtype);
     return median_of(distances);
 }
 

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "search_reference.h"
@@ -8,11 +9,18 @@ static bool has_side(const searchsorted_args *args, const char *side) {
     return args->side && strcmp(args->side, side) == 0;
 }
 
-/* All are compared exactly, except that a 0-d float does not widen a sequence of floats. */
+/* All are compared exactly, except that a 0-d float does not widen a sequence of floats. It
+ * is then rounded, unless that would make it NaN, or it is below a float that has no sign. */
 static const array *as_compared(const array *sought, const array *sequence) {
     const bool defers =
         sought->ndim == 0 && kind_of(sought->dtype) == REAL && kind_of(sequence->dtype) == REAL;
-    return defers ? cast(sought, sequence->dtype) : sought;
+    if (!defers)
+        return sought;
+    const array *rounded = cast(sought, sequence->dtype);
+    const uint64_t least = 0;
+    const bool is_below = !sign_bit(sequence->dtype) &&
+                          number_at(sought, 0).real < load_number(&least, sequence->dtype).real;
+    return is_below || isnan(number_at(rounded, 0).real) ? sought : rounded;
 }
 
 static ow_status check_arguments(const searchsorted_args *args) {

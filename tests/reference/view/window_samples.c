@@ -149,3 +149,10 @@ void split_with_sizes_samples(ow_dtype dtype) {
     try_split_with_sizes(matrix(dtype), OW_INTS(-1, 4), 0);
     try_split_with_sizes(matrix(dtype), OW_INTS(INT64_MAX, INT64_MAX, 5), 0);
 }
+
+void unfold_samples(ow_dtype dtype) {
+    try_unfold(any_array(dtype, OW_INTS(2, 7)), 1, 3, 2);
+    for (int i = 0; i < rounds(24); i++)
+        try_unfold(any_array(dtype, any_shape(0, 3, 7)), random_between(-3, 2),
+                   random_between(-1, 4), ONE_OF(int64_t, 0, 1, 1, 2, 3, INT64_MAX));
+}

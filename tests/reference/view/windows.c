@@ -15,6 +15,25 @@ ow_status alias_reference(const alias_args *args, result *results) {
     return expect_window(args->self, window_on(args->self), results);
 }
 
+ow_status unfold_reference(const unfold_args *args, result *results) {
+    const array *self = args->self;
+    int dim;
+    if (!wrap_dim(args->dimension, self->ndim, &dim))
+        return OW_ERROR_INDEX;
+    if (args->size < 0 || args->size > (self->ndim ? self->shape[dim] : 1) || args->step <= 0)
+        return OW_ERROR_ARGUMENT;
+    window w = {0};
+    for (int d = 0; d < self->ndim; d++) {
+        const int64_t count = (self->shape[d] - args->size) / args->step + 1;
+        if (d == dim)
+            append_dim(&w, count, count > 1 ? self->strides[d] * args->step : 0);
+        else
+            append_dim(&w, self->shape[d], self->strides[d]);
+    }
+    append_dim(&w, args->size, self->ndim ? self->strides[dim] : 1);
+    return expect_window(self, w, results);
+}
+
 ow_status expand_reference(const expand_args *args, result *results) {
     const array *self = args->self;
     if (args->size.size < (size_t)self->ndim || args->size.size > OW_MAX_DIMS)

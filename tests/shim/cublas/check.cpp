@@ -58,6 +58,17 @@ void it_does_what_it_can_with_a_handle_for_each_device() {
     EXPECT(shim::cublas().products == before + 1 && shim::cublas().handles == 2);
 }
 
+void it_does_bytes_in_aligned_fours() {
+    for (const int64_t depth : {8, 7}) {
+        const tensor x = whole(OW_INT8, OW_INTS(5, depth)), y = whole(OW_INT8, OW_INTS(depth, 4));
+        const int before = shim::cublas().products;
+        tensor expected, result;
+        MUST(ow_int_mm(x, y, expected.result()));
+        MUST(ow_int_mm(packed_on(ow_cuda(0), x), packed_on(ow_cuda(0), y), result.result()));
+        EXPECT(same_bits(result, expected) && shim::cublas().products == before + (depth == 8));
+    }
+}
+
 void the_tiled_kernel_does_what_it_refuses() {
     for (const int refusal : {owk_cublas::NOT_SUPPORTED, owk_cublas::ARCH_MISMATCH}) {
         shim::cublas().next_status = refusal;
@@ -86,6 +97,7 @@ int main() {
 #ifdef SHIM_HAS_CUBLAS
     EXPECT(shim::cublas().products == 1 + static_cast<int>(std::size(ITS_DTYPES)));
     it_does_what_it_can_with_a_handle_for_each_device();
+    it_does_bytes_in_aligned_fours();
     the_tiled_kernel_does_what_it_refuses();
     its_failure_is_reported();
 #endif

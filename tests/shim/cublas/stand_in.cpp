@@ -39,6 +39,8 @@ ow_dtype dtype_of(int type) {
     case FLOAT64: return OW_FLOAT64;
     case COMPLEX64: return OW_COMPLEX64;
     case COMPLEX128: return OW_COMPLEX128;
+    case INT8: return OW_INT8;
+    case INT32: return OW_INT32;
     default: shim::violation("cuBLAS: %d is no type", type);
     }
 }
@@ -157,20 +159,30 @@ int cublasGemmStridedBatchedEx(handle context, int left_form, int right_form, in
                                const void *beta, void *out, int out_type, int out_leading,
                                long long out_stride, int count, int compute_type, int algorithm) {
     const auto held = shim::lock_driver();
-    const ow_dtype dtype = dtype_of(out_type);
+    const ow_dtype dtype = dtype_of(out_type), factors = dtype_of(left_type);
     const auto bytes = [](const void *data) {
         return static_cast<char *>(const_cast<void *>(data));
     };
-    const matrices a = {bytes(left), dtype, left_form, rows, depth, left_leading, left_stride};
-    const matrices b = {bytes(right), dtype,         right_form,  depth,
+    const matrices a = {bytes(left), factors, left_form, rows, depth, left_leading, left_stride};
+    const matrices b = {bytes(right), factors,       right_form,  depth,
                         columns,      right_leading, right_stride};
     const matrices c = {bytes(out), dtype, AS_IT_IS, rows, columns, out_leading, out_stride};
     for (const matrices &each : {a, b, c})
         each.check(count, context->device);
     require(shim::current_device() == context->device, "the handle is another device's");
     require(count == 1 || out_stride > 0, "the results overlap");
-    require(left_type == out_type && right_type == out_type, "the types differ");
-    require(compute_type == (owk_part_dtype(dtype) == OW_FLOAT64 ? COMPUTE_64F : COMPUTE_32F),
+    const bool is_widened =
+        left_type == INT8 ? out_type == INT32 : owk_size_of(factors) == 2 && out_type == FLOAT32;
+    require(left_type == right_type &&
+                (is_widened || (left_type == out_type && left_type != INT8 && left_type != INT32)),
+            "the types do not go together");
+    for (const matrices &each : {a, b})
+        require(factors != OW_INT8 ||
+                    (each.leading % 4 == 0 && reinterpret_cast<uintptr_t>(each.data) % 4 == 0),
+                "bytes are not in aligned fours");
+    require(compute_type == (dtype == OW_INT32                     ? COMPUTE_32I
+                             : owk_part_dtype(dtype) == OW_FLOAT64 ? COMPUTE_64F
+                                                                   : COMPUTE_32F),
             "the compute type does not suit the data");
     require(context->math_mode == NO_NARROW_SUMS, "the math mode allows narrow sums");
     require(context->workspace, "no workspace has been set since the stream");

@@ -22,8 +22,49 @@ OWK_INLINE void cast_each(char *to, ow_dtype to_dtype, const char *from, ow_dtyp
         owk_cast_element(to + i * to_size, to_dtype, from + i * from_size, from_dtype);
 }
 
+/* A double that rounds to a narrow float as the value, or its real part, does. */
+static double double_for_narrowing(const char *from, ow_dtype compute) {
+    switch (compute) {
+    case OW_INT32: return (double)owk_load_integer(from, OW_INT32);
+    case OW_INT64: {
+        const int64_t value = owk_load_integer(from, OW_INT64);
+        return value < 0 ? -owk_integer_to_odd_double(0 - (uint64_t)value)
+                         : owk_integer_to_odd_double((uint64_t)value);
+    }
+    case OW_UINT64: return owk_integer_to_odd_double(owk_load_bits(from, 8));
+    case OW_FLOAT32: return owk_load_double(from, OW_FLOAT32);
+    default: return owk_load_double(from, OW_FLOAT64);
+    }
+}
+
+/* A dtype that is not standard has one loop, from float32. Any other cast to it comes this way. */
+static __attribute__((noinline)) void
+narrow_by_floats(char *to, ow_dtype to_dtype, const char *from, ow_dtype compute, int64_t count) {
+    const ow_dtype part = owk_part_dtype(to_dtype);
+    const int64_t parts = part == to_dtype ? 1 : 2, step = owk_size_of(compute);
+    float block[2 * SHORTCUT_BLOCK];
+    for (int64_t now; (now = owk_min(count, SHORTCUT_BLOCK)) > 0; count -= now) {
+        for (int64_t i = 0; i < now; i++, from += step) {
+            const double imaginary =
+                compute == OW_COMPLEX128 ? owk_load_double(from + 8, OW_FLOAT64) : 0;
+            block[parts * i] = owk_double_to_odd_float(double_for_narrowing(from, compute));
+            if (parts == 2)
+                block[2 * i + 1] = owk_double_to_odd_float(imaginary);
+        }
+        owk_cast(to, part, block, OW_FLOAT32, parts * now);
+        to += now * owk_size_of(to_dtype);
+    }
+}
+
 OWK_INLINE void narrow(char *to, ow_dtype to_dtype, const char *from, ow_dtype compute,
                        int64_t count) {
+    if (!owk_set_has(OWK_STANDARD_DTYPES, to_dtype)) {
+        if (compute == OW_FLOAT32 && owk_kind_of(to_dtype) == OWK_KIND_FLOAT)
+            cast_each(to, to_dtype, from, OW_FLOAT32, count);
+        else
+            narrow_by_floats(to, to_dtype, from, compute, count);
+        return;
+    }
     switch (compute) {
     case OW_INT32: cast_each(to, to_dtype, from, OW_INT32, count); break;
     case OW_INT64: cast_each(to, to_dtype, from, OW_INT64, count); break;
@@ -34,9 +75,16 @@ OWK_INLINE void narrow(char *to, ow_dtype to_dtype, const char *from, ow_dtype c
     }
 }
 
+OWK_INLINE void widen(char *to, ow_dtype compute, const char *from, ow_dtype dtype, int64_t count) {
+    if (!owk_set_has(OWK_STANDARD_DTYPES, dtype) && compute == OW_COMPLEX128)
+        owk_cast(to, OW_FLOAT64, from, owk_part_dtype(dtype), 2 * count);
+    else
+        cast_each(to, compute, from, dtype, count);
+}
+
 #define DEFINE_LOOPS(dtype, name, size, kind, compute, ...)                                        \
     static void widen_##name(char *to, const char *from, int64_t count) {                          \
-        cast_each(to, compute, from, dtype, count);                                                \
+        widen(to, compute, from, dtype, count);                                                    \
     }                                                                                              \
     static void narrow_##name(char *to, const char *from, ow_dtype wide, int64_t count) {          \
         narrow(to, dtype, from, wide, count);                                                      \
@@ -108,8 +156,7 @@ void owk_cast(void *to, ow_dtype to_dtype, const void *from, ow_dtype from_dtype
         return;
     if (to_dtype != from_dtype && owk_kind_of(to_dtype) == OWK_KIND_COMPLEX &&
         owk_kind_of(from_dtype) == OWK_KIND_COMPLEX && !OWK_IS_SMALL) {
-        const ow_dtype part = owk_part_dtype(from_dtype);
-        loops[owk_part_dtype(to_dtype)].narrow(to, from, part, 2 * count);
+        owk_cast(to, owk_part_dtype(to_dtype), from, owk_part_dtype(from_dtype), 2 * count);
     } else if (from_dtype == compute) {
         from_compute(to, to_dtype, from, compute, count);
     } else if (to_dtype == compute) {

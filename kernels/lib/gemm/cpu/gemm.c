@@ -12,12 +12,15 @@ OWK_INLINE void scale_and_add(const owk_product *tile, char *restrict sums,
                               const ow_dtype summed) {
     const owk_value alpha = owk_value_at(tile->alpha.bytes), beta = owk_value_at(tile->beta.bytes);
     const bool is_scaled = tile->is_scaled;
+    const bool multiplies = OWK_SCALES_SUMS && tile->multiplies_addend;
     for (int64_t i = 0; i < count; i++) {
         owk_value sum;
         owk_cast_element(&sum, OWK_COMPUTE, sums + i * owk_size_of(summed), summed);
         if (is_scaled)
             sum = owk_multiply(alpha, sum);
-        if (addend)
+        if (addend && multiplies)
+            sum = owk_multiply(sum, addend[i]);
+        else if (addend)
             sum = owk_add(sum, is_scaled ? owk_multiply(beta, addend[i]) : addend[i]);
         owk_cast_element(sums + i * owk_size_of(summed), summed, &sum, OWK_COMPUTE);
     }
@@ -27,14 +30,15 @@ OWK_INLINE void scale_and_add(const owk_product *tile, char *restrict sums,
 static void scale_and_add_rows(const owk_product *tile, int64_t first, int64_t rows, owk_plane sums,
                                ow_dtype summed) {
     owk_value workspace[ADDEND_PIECE];
+    const ow_dtype dtype = owk_input_dtype(tile, OWK_ADDEND);
     for (int64_t done = 0; done < tile->columns; done += ADDEND_PIECE) {
         const int64_t count = owk_min(ADDEND_PIECE, tile->columns - done);
         const owk_plane rest = owk_submatrix(tile->matrices[OWK_ADDEND], first, done);
         const owk_value *addend = NULL;
         for (int64_t row = 0; row < rows; row++) {
             if (tile->has_addend && (row == 0 || rest.row_stride != 0))
-                addend = owk_read_block(workspace, OWK_COMPUTE, owk_row_of(rest, tile->dtype, row),
-                                        count);
+                addend =
+                    owk_read_block(workspace, OWK_COMPUTE, owk_row_of(rest, dtype, row), count);
             if (owk_summed_in(summed) == OWK_COMPUTE)
                 scale_and_add(tile, owk_entry(sums, row, done), addend, count, OWK_COMPUTE);
             else
@@ -53,8 +57,10 @@ void owk_finish_rows(const owk_product *tile, int64_t first, int64_t rows, owk_p
 }
 
 /* The matrix in the compute type: where it is if it has that, and else in `workspace`. */
-static owk_plane as_values(owk_value *workspace, owk_plane matrix, ow_dtype dtype, int64_t rows,
+static owk_plane as_values(owk_value *workspace, const owk_product *tile, int input, int64_t rows,
                            int64_t columns) {
+    const owk_plane matrix = tile->matrices[input];
+    const ow_dtype dtype = owk_input_dtype(tile, input);
     if (dtype == OWK_COMPUTE)
         return matrix;
     const owk_plane values = owk_dense_plane(workspace, OWK_COMPUTE, columns);
@@ -67,9 +73,8 @@ static void multiply_tiny(const owk_product *tile, char *workspace) {
     (void)workspace;
     owk_value lefts[TINY_VOLUME], rights[TINY_VOLUME], sums[TINY_VOLUME];
     const int64_t rows = tile->rows, columns = tile->columns, depth = tile->depth;
-    const owk_plane left = as_values(lefts, tile->matrices[OWK_LEFT], tile->dtype, rows, depth);
-    const owk_plane right =
-        as_values(rights, tile->matrices[OWK_RIGHT], tile->dtype, depth, columns);
+    const owk_plane left = as_values(lefts, tile, OWK_LEFT, rows, depth);
+    const owk_plane right = as_values(rights, tile, OWK_RIGHT, depth, columns);
     const bool needs_finish = tile->dtype != OWK_COMPUTE || tile->has_addend || tile->is_scaled;
     const owk_plane to =
         needs_finish ? owk_dense_plane(sums, OWK_COMPUTE, columns) : tile->matrices[OWK_OUT];
@@ -123,12 +128,8 @@ static void multiply_tiles(void *context, int64_t begin, int64_t end, int worker
     }
 }
 
-/* Sixteen multiplications take about as long as moving one value. */
 static int workers_for(const owk_product *product, int64_t count) {
-    const double rows = (double)product->rows, columns = (double)product->columns,
-                 depth = (double)product->depth;
-    const double values = rows * columns * (1 + depth / 16) + (rows + columns) * depth;
-    const double bytes = values * (double)count * OWK_WIDTH;
+    const double bytes = owk_cost_in_bytes(product, count);
     return owk_workers_for(bytes < INT32_MAX ? (int64_t)bytes : INT32_MAX);
 }
 
@@ -146,13 +147,15 @@ ow_status owk_gemm(owk_call *call, owk_products *products) {
     } else if (owk_min(first->rows, first->columns) <= OWK_FEW_ROWS) {
         if (first->columns < first->rows)
             owk_transpose_products(products);
-        job.method = owk_plan_thin(first, tiles);
+        if (!owk_plan_dots(first, tiles, &job.method))
+            job.method = owk_plan_thin(first, tiles);
     } else {
         bool is_done = false;
         OWK_TRY(owk_multiply_by_cblas(call, products, &is_done));
         if (is_done)
             return OW_OK;
-        job.method = owk_plan_packed(first, tiles);
+        if (!owk_plan_dots(first, tiles, &job.method))
+            job.method = owk_plan_packed(first, tiles);
     }
     if (is_deep)
         return owk_multiply_split_k(call, products, job.method, workers);

@@ -6,7 +6,7 @@
 #include "kernels/lib/gemm/sums.h"
 
 enum { OWK_PARTS = OWK_WIDTH == 16 ? 2 : 1 }; /* of a number: a complex one has two */
-enum { OWK_FEW_ROWS = 4, OWK_TILES_PER_WORKER = 4, OWK_LEAST_SLAB = 8192 };
+enum { OWK_FEW_ROWS = 4, OWK_TILES_PER_WORKER = 4, OWK_LEAST_SLAB = 8192, OWK_BLOCK_DEPTH = 256 };
 
 /* Vectors sum in the compute type, except that complex64 keeps its own, which is twice as fast. */
 OWK_INLINE ow_dtype owk_summed_in(ow_dtype dtype) {
@@ -25,6 +25,27 @@ typedef struct owk_gemm_plan {
 #define owk_plan_thin OWK_INSTANCE(owk_plan_thin)
 owk_gemm_plan owk_plan_packed(const owk_product *product, int64_t tiles);
 owk_gemm_plan owk_plan_thin(const owk_product *product, int64_t tiles);
+
+/* False, with no plan, unless the product is one that dots.c is for. */
+#define owk_plan_dots OWK_INSTANCE(owk_plan_dots)
+bool owk_plan_dots(const owk_product *product, int64_t tiles, owk_gemm_plan *plan);
+
+/* For factors that are made as they are needed, such as a convolution's patches. It sets the left
+ * and the right of `matrices` to at most OWK_BLOCK_DEPTH of the depth, from `k` on. */
+typedef void owk_block_reader(const void *context, int64_t k, int64_t depth, owk_plane *matrices);
+
+/* Multiplies a tile of owk_plan_packed's, whose factors come from `read`. */
+#define owk_multiply_blocks OWK_INSTANCE(owk_multiply_blocks)
+void owk_multiply_blocks(const owk_product *tile, char *workspace, owk_block_reader *read,
+                         const void *context);
+
+/* Of `count` such products. Sixteen multiplications take about as long as moving one value. */
+OWK_INLINE double owk_cost_in_bytes(const owk_product *product, int64_t count) {
+    const double rows = (double)product->rows, columns = (double)product->columns,
+                 depth = (double)product->depth;
+    const double values = rows * columns * (1 + depth / 16) + (rows + columns) * depth;
+    return values * (double)count * OWK_WIDTH;
+}
 
 /* A few small results with a long depth, which is all that threads can share. */
 OWK_INLINE bool owk_suits_split_k(const owk_product *product, int64_t count) {

@@ -9,6 +9,7 @@
 #include <fenv.h>
 
 #include "kernels/lib/gemm/cpu/lanes.h"
+#include "kernels/lib/simd/cache.h"
 #include "runtime/platform/settings.h"
 
 #if defined(OWK_FOR_AVX512) && !defined(OWK_EMULATES_AVX512) && defined(OWK_COMPUTES_FLOAT) &&     \
@@ -28,7 +29,7 @@ OWK_INLINE void owk_add_pair_products(owk_lane_sums *sums, vec_u8 a, vec_u8 b) {
 #endif
 
 OWK_INLINE bool owk_suits_pairs(const owk_product *product) {
-    return OWK_HAS_PAIRS && product->dtype == OW_BFLOAT16 &&
+    return OWK_HAS_PAIRS && product->dtype == OW_BFLOAT16 && !owk_has_mixed_factors(product) &&
            owk_get_settings()->has_fast_bfloat16_pairs && fegetround() == FE_TONEAREST;
 }
 
@@ -63,22 +64,25 @@ OWK_INLINE owk_plane owk_pair_along_rows(char *band, owk_plane matrix, int64_t r
         owk_copy_plane(copy, matrix, rows, depth, 2);
         matrix = copy;
     }
+    owk_magnitudes own = *seen; /* which the stores cannot alias, so that it stays in registers */
     for (int64_t row = 0; row < rows; row++) {
         const char *from = owk_entry(matrix, row, 0);
+        owk_prefetch_ahead(from, 8 * matrix.row_stride, 2 * depth);
         char *to = owk_entry(pairs, row, 0);
         int64_t at = 0;
         for (; at + VEC_BYTES <= 2 * depth; at += VEC_BYTES) {
             const vec_u32 values = (vec_u32)vec_load_bytes(from + at);
-            owk_note_magnitudes(seen, (vec_u8)values);
+            owk_note_magnitudes(&own, (vec_u8)values);
             vec_store_bytes(to + at, (vec_u8)(values << 16 | values >> 16));
         }
         if (at < 2 * depth) {
             const vec_u32 values = (vec_u32)vec_load_first(from + at, depth - at / 2, 2);
-            owk_note_magnitudes(seen, (vec_u8)values);
+            owk_note_magnitudes(&own, (vec_u8)values);
             vec_store_first(to + at, (vec_u8)(values << 16 | values >> 16),
                             (pairs.row_stride - at) / 4, 4);
         }
     }
+    *seen = own;
     return pairs;
 }
 

@@ -172,7 +172,7 @@ OWK_INLINE void sum_panel(const owk_product *tile, owk_plane left, const panel *
                           thin_workspace *workspace, const ow_dtype read_as) {
     const int64_t size = size_of_lanes(read_as);
     for (int64_t first = 0; first < right->count; first += LINES) {
-        const lines from = read_lines(right, tile->dtype, first, workspace);
+        const lines from = read_lines(right, owk_input_dtype(tile, OWK_RIGHT), first, workspace);
         for (int64_t row = 0; row < tile->rows; row++)
 #pragma GCC unroll 2
             for (int part = 0; part < OWK_PARTS; part++) {
@@ -201,12 +201,12 @@ DEFINE_PANEL_SUM(sum_complex64, OW_COMPLEX64)
 /* Where it is if that will do. Lines that are rows need a zero for each that read_lines adds. */
 static owk_plane read_left(const owk_product *tile, bool by_columns, int64_t k, int64_t depth,
                            piece *workspace) {
-    const ow_dtype summed = owk_summed_in(tile->dtype);
+    const ow_dtype dtype = owk_input_dtype(tile, OWK_LEFT), summed = owk_summed_in(dtype);
     const int64_t size = owk_size_of(summed);
     const owk_plane left = owk_submatrix(tile->matrices[OWK_LEFT], 0, k);
-    if (by_columns && depth * size >= VEC_BYTES && owk_has_rows_of(summed, left, tile->dtype))
+    if (by_columns && depth * size >= VEC_BYTES && owk_has_rows_of(summed, left, dtype))
         return left;
-    widen_lines(workspace, left, tile->dtype, tile->rows, depth);
+    widen_lines(workspace, left, dtype, tile->rows, depth);
     for (int64_t row = 0; row < tile->rows; row++)
         memset(workspace[row] + depth * size, 0, (size_t)(LINES - 1) * OWK_WIDTH);
     return (owk_plane){workspace[0], sizeof(piece), size};
@@ -215,7 +215,7 @@ static owk_plane read_left(const owk_product *tile, bool by_columns, int64_t k, 
 /* Sets the workspace's sums to the products of `depth` depths, from `k` on. */
 static void sum_piece(const owk_product *tile, bool by_columns, int64_t k, int64_t depth,
                       thin_workspace *workspace) {
-    const ow_dtype dtype = tile->dtype, summed = owk_summed_in(dtype);
+    const ow_dtype dtype = owk_input_dtype(tile, OWK_RIGHT), summed = owk_summed_in(dtype);
     const owk_plane left = read_left(tile, by_columns, k, depth, workspace->left);
     const owk_plane matrix = owk_submatrix(tile->matrices[OWK_RIGHT], k, 0);
     panel right = by_columns ? (panel){owk_transposed(matrix), tile->columns, depth, true, false}

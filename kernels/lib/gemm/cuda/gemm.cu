@@ -1,10 +1,10 @@
-/* cuBLAS does the products that it can. For the rest, a block takes a square tile of a result, and
- * brings the two matrices through shared memory, widened, a square at a time. */
+/* cuBLAS does the products that it can, and mixed.cuh some more. For the rest, a block takes a
+ * square tile of a result, and brings the two matrices through shared memory, widened, a square at
+ * a time. */
 
 #include "kernels/lib/cuda/indexer.cuh"
-#include "kernels/lib/cuda/values.cuh"
 #include "kernels/lib/gemm/cuda/cublas.cuh"
-#include "kernels/lib/gemm/sums.h"
+#include "kernels/lib/gemm/cuda/mixed.cuh"
 
 namespace {
 
@@ -25,15 +25,6 @@ struct squares {
     square left, right;
 };
 
-/* Not inlined: a kernel would hold every dtype's conversions several times. */
-__device__ __attribute__((noinline)) owk_value read_value(const char *from, ow_dtype dtype) {
-    return owk_read_own(from, dtype);
-}
-
-__device__ __attribute__((noinline)) void write_value(char *to, ow_dtype dtype, owk_value value) {
-    owk_write_own(to, dtype, value);
-}
-
 /* Neighbouring threads read along the shorter stride. Beyond the matrix it holds zeros. */
 OWK_DEVICE void load_square(square &to, owk_plane from, ow_dtype dtype, int64_t rows,
                             int64_t columns) {
@@ -43,7 +34,7 @@ OWK_DEVICE void load_square(square &to, owk_plane from, ow_dtype dtype, int64_t 
         const int row = is_row_major ? i / TILE : i % TILE;
         const int column = is_row_major ? i % TILE : i / TILE;
         to[row][column] = row < rows && column < columns
-                              ? read_value(owk_entry(from, row, column), dtype)
+                              ? owk_read_entry(owk_entry(from, row, column), dtype)
                               : owk_value_of(0);
     }
 }
@@ -65,17 +56,6 @@ OWK_DEVICE void add_squares(owk_value (&totals)[EACH][EACH], const squares &held
         }
 }
 
-OWK_DEVICE void finish(const owk_product &product, owk_value sum, const char *addend, char *out) {
-    if (product.is_scaled)
-        sum = owk_multiply(owk_value_at(product.alpha.bytes), sum);
-    if (product.has_addend) {
-        const owk_value value = read_value(addend, product.dtype);
-        sum = product.is_scaled ? owk_add_product(sum, owk_value_at(product.beta.bytes), value)
-                                : owk_add(sum, value);
-    }
-    write_value(out, product.dtype, sum);
-}
-
 OWK_DEVICE void multiply_tile(const product_job &job, int64_t tile) {
     const owk_product &product = job.first;
     const owk_quotient item = job.tiles_each.divide(tile);
@@ -94,8 +74,10 @@ OWK_DEVICE void multiply_tile(const product_job &job, int64_t tile) {
     owk_value totals[EACH][EACH] = {};
     for (int64_t k = 0; k < product.depth; k += TILE) {
         const int depth = static_cast<int>(owk_min(TILE, product.depth - k));
-        load_square(held.left, corner(OWK_LEFT, top, k), product.dtype, rows, depth);
-        load_square(held.right, corner(OWK_RIGHT, k, side), product.dtype, depth, columns);
+        load_square(held.left, corner(OWK_LEFT, top, k), owk_input_dtype(&product, OWK_LEFT), rows,
+                    depth);
+        load_square(held.right, corner(OWK_RIGHT, k, side), owk_input_dtype(&product, OWK_RIGHT),
+                    depth, columns);
         __syncthreads();
         if (own_row < rows && own_column < columns)
             add_squares(totals, held, depth, product.dtype);
@@ -105,9 +87,9 @@ OWK_DEVICE void multiply_tile(const product_job &job, int64_t tile) {
     for (int i = 0; i < EACH * EACH; i++) {
         const int row = own_row + i / EACH * SIDE, column = own_column + i % EACH * SIDE;
         if (row < rows && column < columns)
-            finish(product, totals[i / EACH][i % EACH],
-                   corner(OWK_ADDEND, top + row, side + column).data,
-                   corner(OWK_OUT, top + row, side + column).data);
+            owk_finish_entry(product, totals[i / EACH][i % EACH],
+                             corner(OWK_ADDEND, top + row, side + column).data,
+                             corner(OWK_OUT, top + row, side + column).data);
     }
 }
 
@@ -121,6 +103,10 @@ __global__ void __launch_bounds__(OWK_BLOCK, 2) product_kernel(OWK_JOB product_j
 ow_status owk_gemm(owk_call *call, owk_products *products) {
     bool is_done = false;
     OWK_TRY(owk_multiply_by_cublas(call, products, &is_done));
+#if OWK_WIDTH == 4
+    if (!is_done)
+        OWK_TRY(owk_multiply_mixed(call, products, &is_done));
+#endif
     if (is_done)
         return OW_OK;
     const owk_product &first = products->first;

@@ -152,6 +152,6 @@ owk_key_summary owk_load_keys(const owk_source *source, int64_t begin, int64_t c
     const int64_t hidden = source->mask ? hide(source, begin, count, keys) : 0;
     if (hidden > 0 || summary.least < low || summary.greatest > high)
         summary = raise_outliers(keys, count, low, high);
-    summary.missing = owk_has_nan_key(source->format.kind) ? summary.tops : hidden;
+    summary.missing = owk_has_nan_key(source->format) ? summary.tops : hidden;
     return summary;
 }

@@ -20,7 +20,8 @@ constexpr order_key KEY_STEP = order_key{1} << SPARE_BITS;
  * key too, and is told apart by its position. */
 constexpr order_key ABSENT = ~order_key{0};
 
-static_assert(!OWK_HAS_FULL_FLOAT || SPARE_BITS > 0, "a NaN's key must be below ABSENT");
+static_assert((OWK_HAS_FULL_FLOAT == 0 && OWK_HAS_UNSIGNED_FLOAT == 0) || SPARE_BITS > 0,
+              "a NaN's key must be below ABSENT");
 
 struct key_coding {
     order_key last_unmirrored, mirror; /* greater bits are a negative float's, which run backward */
@@ -50,9 +51,11 @@ struct key_coding {
 inline key_coding coding_of(ow_dtype dtype) {
     constexpr order_key SIGN = ABSENT / 2 + 1;
     const owk_key_format format = owk_key_format_of(dtype);
-    if (!owk_has_nan_key(format.kind))
+    if (!owk_has_nan_key(format))
         return {ABSENT, 0, format.kind == OWK_KIND_SIGNED ? SIGN : 0,
                 format.kind == OWK_KIND_BOOL ? KEY_STEP : ABSENT, false};
+    if (OWK_HAS_UNSIGNED_FLOAT && format.kind == OWK_KIND_UNSIGNED)
+        return {ABSENT, 0, 0, ABSENT << SPARE_BITS, true};
     /* A NaN of either sign lands above twice the largest magnitude, the negative by wrapping. */
     const bool is_full = owk_is_full_float(format.kind);
     const order_key largest = static_cast<order_key>(is_full ? OWK_TOP_KEY : format.largest)

@@ -32,7 +32,7 @@ struct slice_reader {
     }
 
     OWK_DEVICE bool is_nan(radix_key key) const {
-        return owk_has_nan_key(format.kind) && static_cast<owk_key>(key ^ flip) == OWK_TOP_KEY;
+        return owk_has_nan_key(format) && static_cast<owk_key>(key ^ flip) == OWK_TOP_KEY;
     }
 
     OWK_DEVICE radix_key bits_at(int64_t start, int64_t position) const {

@@ -86,7 +86,7 @@ OWK_INLINE bool convert_rows(const owk_kind kind, const tile_job *job, const wor
             }
         }
     }
-    return kind == OWK_KIND_FLOAT ? keys_saw_nan(seen, largest) : owk_is_full_float(kind);
+    return kind == OWK_KIND_FLOAT ? keys_saw_nan(seen, largest) : owk_has_nan_key(job->format);
 }
 
 static bool convert(const tile_job *job, const workspace *space, rows from) {
@@ -134,8 +134,7 @@ OWK_INLINE vec_mask raise_nan(owk_key *keys, owk_key least, owk_key largest) {
 static void raise_nans(const tile_job *job, workspace *space) {
     const int64_t length = job->selection->slices.length;
     const owk_key largest = job->format.largest;
-    const owk_key least =
-        (owk_key)(owk_is_full_float(job->format.kind) ? OWK_BOTTOM_KEY : -largest);
+    const owk_key least = (owk_key)(job->format.kind == OWK_KIND_FLOAT ? -largest : OWK_BOTTOM_KEY);
     memset(space->missing, 0, (size_t)space->width * sizeof *space->missing);
     for (int64_t group = 0; group < space->width; group += GROUP_LANES) {
         for (int64_t i = 0; i < length;) {

@@ -59,7 +59,7 @@ struct owk_any_reader {
 template <class Use> OWK_DEVICE void owk_with_reader(const char *data, ow_dtype dtype, Use use) {
     const int size = owk_size_of(dtype);
     if ((owk_skew_of(data) & (size - 1)) == 0) {
-        OWK_FOR_EACH_DTYPE(OWK_READER_CASE)
+        OWK_FOR_EACH_STANDARD_DTYPE(OWK_READER_CASE)
 #if defined(OWK_COMPUTES_INTEGER) && OWK_WIDTH == 4
         if (size == 1)
             return use(owk_small_integer_reader<1>(dtype));

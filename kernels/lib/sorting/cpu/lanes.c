@@ -8,6 +8,7 @@
 enum {
     LONGEST = 256, /* a position must fit a byte */
     SLOTS = 4,
+    HAS_MINIMUM = OWK_WIDTH < 8 || VEC_HAS_MASK_REGISTERS, /* as one instruction */
     TILE_BYTES = 16 << 10, /* of input and results, to stay in the first-level cache */
     LEAST_RUN_BYTES = 256, /* read in a row from slices that lie across memory */
 };
@@ -43,8 +44,8 @@ OWK_INLINE void insert_rows(vec_key *keys, vec_key *positions, int64_t first, in
         for (int slot = 0; slot < slots; slot++) {
             const vec_key own = held[slot], own_position = held_positions[slot];
             const vec_mask stays = keys_less(own, key);
-            held[slot] = OWK_WIDTH < 8 ? keys_min(own, key) : keys_select(stays, own, key);
-            key = OWK_WIDTH < 8 ? keys_max(own, key) : keys_select(stays, key, own);
+            held[slot] = HAS_MINIMUM ? keys_min(own, key) : keys_select(stays, own, key);
+            key = HAS_MINIMUM ? keys_max(own, key) : keys_select(stays, key, own);
             held_positions[slot] = keys_select(stays, own_position, position);
             position = keys_select(stays, position, own_position);
         }

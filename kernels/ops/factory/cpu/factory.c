@@ -5,10 +5,16 @@
 #include "kernels/lib/copy/transpose.h"
 #include "runtime/threads/shares.h"
 
-enum { BLOCK = 512 };
+enum { BLOCK = 512, MOST_SET_BYTES = 128 << 10 /* more is worth threads */ };
 
 ow_status owk_write_constant(owk_call *call, const ow_tensor *to, owk_element value) {
-    return owk_copy_constant(call, to, value);
+    const int size = owk_size_of(to->dtype);
+    const int64_t bytes = owk_numel(to) * size;
+    const bool is_one_byte = memcmp(value.bytes, value.bytes + 1, (size_t)size - 1) == 0;
+    if (!is_one_byte || bytes == 0 || bytes > MOST_SET_BYTES || !owk_is_contiguous(&to->geometry))
+        return owk_copy_constant(call, to, value);
+    memset(owk_data(to), value.bytes[0], (size_t)bytes);
+    return OW_OK;
 }
 
 typedef struct progression_job {

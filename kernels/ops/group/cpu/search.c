@@ -77,7 +77,7 @@ static bool add_to_batch(const group_search *search, int64_t group, owk_key_form
     }
     if (format.kind == OWK_KIND_FLOAT && vec_any(negative_zeros))
         return false;
-    search->grouping->numbers[group] = owk_has_nan_key(format.kind) ? size - nans : size;
+    search->grouping->numbers[group] = owk_has_nan_key(format) ? size - nans : size;
     batch->groups[batch->count++] = group;
     return true;
 }

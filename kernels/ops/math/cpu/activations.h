@@ -30,9 +30,12 @@ OWK_INLINE vec_exp_parts decay_of(vec_real x) {
     return vec_exp_split(vec_exactly(-vec_at_most(vec_abs(x), OWK_EXP_VANISHES)));
 }
 
+OWK_INLINE vec_real exp_of_parts(vec_exp_parts parts) {
+    return vec_exp_scale(vec_exp_fraction(parts), parts);
+}
+
 OWK_INLINE vec_real sigmoid_vector(vec_real x) {
-    const vec_exp_parts parts = decay_of(x);
-    const vec_real decay = vec_exp_scale(vec_exp_fraction(parts), parts);
+    const vec_real decay = exp_of_parts(decay_of(x));
     return vec_where(vec_below(x, 0), decay, 1) / (1 + decay);
 }
 
@@ -70,5 +73,41 @@ OWK_INLINE vec_real gelu_tanh_vector(vec_real x) {
 
 OWK_INLINE vec_real elu_vector(vec_real x, double alpha, double scale, double input_scale) {
     return vec_where(vec_below(x, 0), vec_expm1(x * input_scale) * (alpha * scale), x * scale);
+}
+
+OWK_INLINE vec_real vec_within(vec_real x, double limit) {
+    return vec_at_most(vec_at_least(x, -limit), limit);
+}
+
+OWK_INLINE vec_real elu_backward_vector(vec_real gradient, vec_real x, double alpha, double scale,
+                                        double input_scale, double is_result) {
+    const double depth = alpha * scale;
+    const vec_real exponent = vec_within(x * input_scale, OWK_EXP_VANISHES);
+    const vec_real below =
+        is_result != 0 ? x + depth : depth * exp_of_parts(vec_exp_split(vec_exactly(exponent)));
+    return gradient * vec_where(vec_below(0, x), scale, input_scale * below);
+}
+
+OWK_INLINE vec_real gated_slope_vector(vec_real x, vec_real gate, vec_real gate_slope) {
+    const vec_real decay = exp_of_parts(decay_of(gate)), share = 1 / (1 + decay);
+    return vec_fma(x * gate_slope * decay, share, vec_where(vec_below(x, 0), decay, 1)) * share;
+}
+
+OWK_INLINE vec_real silu_backward_vector(vec_real gradient, vec_real x) {
+    return gradient * gated_slope_vector(vec_within(x, OWK_EXP_VANISHES), x, VEC_REAL(1.0));
+}
+
+OWK_INLINE vec_real gelu_tanh_backward_vector(vec_real gradient, vec_real x) {
+    const double linear = OWK_GELU_LINEAR + OWK_GELU_LINEAR_LOW;
+    const vec_real bounded = vec_within(x, 22), curve = OWK_GELU_CUBIC * bounded * bounded;
+    return gradient * gated_slope_vector(bounded, bounded * (linear + curve), linear + 3 * curve);
+}
+
+OWK_INLINE vec_real gelu_erf_backward_vector(vec_real gradient, vec_real x) {
+    const vec_real a = vec_at_most(vec_abs(x), 38.7), inverse = 1 / (a + 4);
+    const vec_real factor =
+        vec_fma(inverse, VEC_POLYNOMIAL(a * inverse - 0.5, GELU_TERMS), a * -OWK_BELL_HEIGHT);
+    const vec_real at_negative = factor * exp_of_parts(vec_exp_split(vec_product(a * -0.5, a)));
+    return gradient * vec_where(vec_below(x, 0), at_negative, 1 - at_negative);
 }
 #endif

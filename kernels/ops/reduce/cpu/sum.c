@@ -1,53 +1,15 @@
 #include "kernels/ops/reduce/cpu/sum.h"
 
 #include "kernels/ops/reduce/backend.h"
-#include "kernels/ops/reduce/cpu/vectors.h"
+#include "kernels/ops/reduce/cpu/sum_vectors.h"
 
 OWK_DEFINE_LOOPS(owk_sum, OWK_WIDE);
 
-#if defined(OWK_COMPUTES_FLOAT) && OWK_WIDTH == 4
-
-static inline owk_vector_state sum_of(vec_u8 values, OWK_UNUSED owk_reduce_options options) {
-    return (owk_vector_state){.reals = {(vec_f64)values}};
-}
-
-/* Conversions keep the adders busy. */
-static inline owk_vector_state add(owk_vector_state a, owk_vector_state b) {
-    return (owk_vector_state){.reals = {vec_add_fused(a.reals[0], b.reals[0])}};
-}
-
-#elif !defined(OWK_COMPUTES_INTEGER)
-
-/* Doubles are first added without the accumulator's scaling, which is a third of its work. If that
- * gives no finite sum, the accumulator's own loops do it again. */
-OWK_INLINE vec_compensated as_sum(owk_vector_state state) {
-    return (vec_compensated){state.reals[0], state.reals[1]};
-}
-
-/* To add -0.0 compiles to nothing. */
-static inline owk_vector_state sum_of(vec_u8 values, OWK_UNUSED owk_reduce_options options) {
-    return (owk_vector_state){.reals = {(vec_f64)values, -(vec_f64){0}}};
-}
-
-static inline owk_vector_state add(owk_vector_state a, owk_vector_state b) {
-    const vec_compensated sum = vec_compensated_combine(as_sum(a), as_sum(b));
-    return (owk_vector_state){.reals = {sum.high, sum.low}};
-}
-
-#endif
 #ifndef OWK_COMPUTES_INTEGER
-
-enum { GROUP = 8 };
 
 static inline owk_vector_state add_group(owk_vector_state sum, owk_vectors group,
                                          owk_reduce_options options) {
-    owk_vector_state other = sum_of(owk_vector_at(group, 0, 8), options);
-#pragma GCC unroll 8
-    for (int i = 1; i < GROUP; i++) {
-        owk_vector_state *in_turn = i % 2 ? &sum : &other;
-        *in_turn = add(*in_turn, sum_of(owk_vector_at(group, i, 8), options));
-    }
-    return add(sum, other);
+    return add_group_of(sum_of, sum, group, options);
 }
 
 static const owk_vector_reducer vectors = {
@@ -232,20 +194,6 @@ static void along_in_eights(const owk_batch *batch, const owk_rows *rows, int64_
 
 #elif !defined(OWK_COMPUTES_INTEGER)
 
-/* Adds to `count` states, and gives true, if all are finite. The low words follow the high. */
-OWK_INLINE bool add_to_states(void *restrict states, int64_t first, const double *restrict sums,
-                              int64_t pitch, int64_t count) {
-    if (!owk_are_finite(sums + pitch, count * OWK_PARTS))
-        return false;
-    for (int64_t i = 0; i < count; i++) {
-        const double *high = sums + i * OWK_PARTS;
-        owk_store_sum(states, first + i,
-                      owk_accumulator_combine(owk_load_sum(states, first + i),
-                                              owk_sum_of_parts(high, high + pitch)));
-    }
-    return true;
-}
-
 /* complex64 is read where it lies, and widened in registers. */
 OWK_INLINE bool has_float_parts(const owk_rows *rows) {
     return OWK_PARTS == 2 && rows->dtype == OW_COMPLEX64;
@@ -262,8 +210,6 @@ OWK_INLINE void add_complex64(void *states, int64_t first, int64_t lanes, int64_
         owk_store_sum(states, first + lane, sum);
     }
 }
-
-enum { COLUMN_PITCH = owk_sum_lanes * OWK_PARTS, ROW_PITCH = OWK_ROW_BLOCK * OWK_PARTS };
 
 /* Each is a function of its own, so that the stack holds the vectors of only one. */
 OWK_FLATTEN void sum_float_columns(double *sums, const owk_rows *rows, int64_t parts) {
@@ -347,15 +293,22 @@ owk_reduce_loops owk_exact_sum_loops(void) {
     return loops;
 }
 
-ow_status owk_reduce_sum(owk_call *call, const owk_reduction *reduction) {
+owk_reduce_loops owk_quick_sum_loops(void) {
     owk_reduce_loops loops = owk_exact_sum_loops();
 #if defined(OWK_COMPUTES_FLOAT) && OWK_WIDTH == 4
-    if (reduction->slices.dtypes[OWK_OUTPUT] != OWK_WIDE) /* a variance needs the closer mean */
-        loops.reduce_along = along_in_eights;
+    loops.reduce_along = along_in_eights;
 #endif
 #ifndef OWK_COMPUTES_INTEGER
-    if (reduction->options.divisor == 1)
-        loops.project = project_undivided;
+    loops.project = project_undivided;
 #endif
+    return loops;
+}
+
+ow_status owk_reduce_sum(owk_call *call, const owk_reduction *reduction) {
+    owk_reduce_loops loops = owk_quick_sum_loops();
+    if (reduction->slices.dtypes[OWK_OUTPUT] == OWK_WIDE) /* a variance needs the closer mean */
+        loops.reduce_along = owk_exact_sum_loops().reduce_along;
+    if (reduction->options.divisor != 1)
+        loops.project = owk_sum_loops.project;
     return owk_walk_reduction(call, reduction, &loops, NULL);
 }

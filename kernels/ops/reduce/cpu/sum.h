@@ -9,6 +9,10 @@ OWK_DEFINE_REDUCER(owk_sum, owk_wide);
 #define owk_exact_sum_loops OWK_INSTANCE(owk_exact_sum_loops)
 owk_reduce_loops owk_exact_sum_loops(void);
 
+/* The same, but floats may first be added in eights, and a divisor is not looked at. */
+#define owk_quick_sum_loops OWK_INSTANCE(owk_quick_sum_loops)
+owk_reduce_loops owk_quick_sum_loops(void);
+
 OWK_INLINE owk_accumulator owk_load_sum(const void *states, int64_t lane) {
     owk_sum_view sum;
     owk_load_state(&owk_sum_reducer, &sum.any, states, owk_sum_lanes, lane);

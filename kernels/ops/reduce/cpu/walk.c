@@ -46,7 +46,8 @@ static bool should_go_across(const owk_slices *slices, const owk_reduce_loops *l
 static int64_t capacity(const walk *w) {
     if (w->scan && w->reads_in_place && w->writes_in_place)
         return ITEM_ELEMENTS;
-    return OWK_BUFFER_BYTES / owk_size_of(w->scan ? w->scan->result : w->loops->compute);
+    const ow_dtype buffered = w->scan ? w->scan->result : w->loops->compute;
+    return OWK_BUFFER_BYTES / owk_max(owk_size_of(buffered), 1);
 }
 
 /* Across a batch, a buffer must hold a group of rows, or for transposes, all of a short slice. */

@@ -25,6 +25,10 @@ ow_status owk_reduce_argmax(owk_call *call, const owk_reduction *reduction) {
 #endif
 
 #ifndef OWK_COMPUTES_INTEGER
+ow_status owk_reduce_nan_sum(owk_call *call, const owk_reduction *reduction) {
+    return reduce<nan_sum>(call, *reduction);
+}
+
 ow_status owk_reduce_variance(owk_call *call, const owk_reduction *reduction) {
     return reduce<variance>(call, *reduction);
 }

@@ -13,12 +13,14 @@ template <ow_dtype Dtype, int Size> OWK_DEVICE void write_wide_as(char *to, owk_
     owk_store(to, word);
 }
 
+#define OR_IS_PARTS(whole, parts) || dtype == (parts)
+
 /* The dtypes that compute in this type, the wide one, those of any and all, and that of a complex
  * variance. */
 constexpr __host__ __device__ bool may_be_result(ow_dtype dtype, ow_dtype compute) {
     constexpr bool is_complex = sizeof(owk_wide) > sizeof(double);
     return compute == OWK_COMPUTE || dtype == OWK_WIDE || dtype == OW_BOOL || dtype == OW_UINT8 ||
-           (is_complex && (dtype == OW_FLOAT32 || dtype == OW_FLOAT64));
+           (is_complex && (false OWK_FOR_EACH_COMPLEX(OR_IS_PARTS)));
 }
 
 #define WRITE_WIDE_CASE(dtype, name, size, kind, compute, ...)                                     \

@@ -5,6 +5,7 @@
 #include "kernels/ops/reduce/reducers/any_all.h"
 #include "kernels/ops/reduce/reducers/argmax.h"
 #include "kernels/ops/reduce/reducers/min_max.h"
+#include "kernels/ops/reduce/reducers/nan_sum.h"
 #include "kernels/ops/reduce/reducers/product.h"
 #include "kernels/ops/reduce/reducers/sum.h"
 #include "kernels/ops/reduce/reducers/variance.h"
@@ -62,6 +63,9 @@ using product = reducer<owk_product_identity, owk_product_reduce, owk_product_co
                         owk_product_project, ARITHMETIC_ROUNDS>;
 
 #ifndef OWK_COMPUTES_INTEGER
+
+using nan_sum = reducer<owk_nan_sum_identity, owk_nan_sum_reduce, owk_nan_sum_combine,
+                        owk_nan_sum_project, true>;
 
 using variance = reducer<owk_variance_identity, owk_variance_reduce, owk_variance_combine,
                          owk_variance_project, true>;

@@ -103,7 +103,7 @@ OWK_DEVICE void store_tile(const owk_thread_groups &groups, const Thread &thread
             return store_tile_by<RUN>(groups, thread, round, [](char *to, slot result) {
                 owk_store_aligned(to, owk_bit_cast<owk_word<sizeof(slot)>>(result));
             });
-        OWK_FOR_EACH_DTYPE(STORE_NARROW_CASE)
+        OWK_FOR_EACH_STANDARD_DTYPE(STORE_NARROW_CASE)
     }
     store_tile_by<1>(groups, thread, round,
                      [=](char *to, slot result) { write_wide(to, dtype, result); });

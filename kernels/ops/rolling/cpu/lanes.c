@@ -87,7 +87,7 @@ OWK_INLINE bool slide_with(const owk_window_plan *plan, lane_state *state, int64
             vec_key *sorted = own.sorted + v * (window + 1), nans = {0};
             replace_key(sorted, size, leaving, entering);
 
-            if (owk_has_nan_key(format.kind)) {
+            if (owk_has_nan_key(format)) {
                 nans = keys_count_where(own.nans[v], keys_equal(entering, top));
                 if (step >= window)
                     nans += (vec_key)vec_mask_lanes(keys_equal(leaving, top), OWK_WIDTH);
@@ -227,7 +227,7 @@ __attribute__((cold)) void owk_plan_lanes(owk_window_plan *plan) {
     plan->cost = (double)INFINITY;
     if (WIDEST_IN_LANES == 0 || window > WIDEST_IN_LANES)
         return;
-    if (OWK_WIDTH == 1 && owk_has_nan_key(plan->format.kind) && window >= INT8_MAX)
+    if (OWK_WIDTH == 1 && owk_has_nan_key(plan->format) && window >= INT8_MAX)
         return; /* NaNs are counted in lanes */
 
     /* How many vectors take a step for each slice. A step that fills the window is half of one. */

@@ -65,7 +65,7 @@ static oddities make_keys(const chunk *own, int64_t count, owk_key_format format
         negative_zeros = keys_count_where(negative_zeros, keys_are(bits, OWK_BOTTOM_KEY));
         tops = keys_count_where(tops, keys_are(some, OWK_TOP_KEY));
     }
-    return (oddities){owk_has_nan_key(format.kind) && vec_any(keys_above(tops, 0)),
+    return (oddities){owk_has_nan_key(format) && vec_any(keys_above(tops, 0)),
                       format.kind == OWK_KIND_FLOAT && vec_any(keys_above(negative_zeros, 0))};
 }
 
@@ -85,7 +85,7 @@ static void pick_from_full(const owk_window_plan *plan, const chunk *own, int64_
 
 static void mark_missing(const owk_window_plan *plan, const chunk *own, int64_t count,
                          int64_t unbegun) {
-    const owk_key one = owk_has_nan_key(plan->format.kind);
+    const owk_key one = owk_has_nan_key(plan->format);
     for (int64_t i = -LEAD; i < count; i += KEY_LANES)
         keys_store(own->is_missing + i, keys_select(keys_are(keys_load(own->keys + i), OWK_TOP_KEY),
                                                     keys_broadcast(one), (vec_key){0}));

@@ -143,7 +143,7 @@ char *owk_finish_batch(const owk_window_plan *plan, const owk_window_batch *batc
                        bool are_full) {
     if (are_full) {
         const double weight = plan->ranks[plan->rule.window].weight;
-        if (weight == 0 && owk_has_nan_key(plan->format.kind))
+        if (weight == 0 && owk_has_nan_key(plan->format))
             return (char *)batch->lower;
         double *weights = batch->weights;
         for (int64_t i = 0; i < count; i += VEC_DOUBLES)

@@ -50,8 +50,8 @@ typedef struct bounding {
 } bounding;
 
 OWK_INLINE void set_bound(bounding all, int64_t i, owk_neighbour neighbour) {
-    neighbour.side = all.rounds_sought ? 0 : neighbour.side;
-    const owk_bound bound = owk_bound_at(neighbour, all.right);
+    const owk_bound bound =
+        owk_bound_at(all.rounds_sought ? owk_as_rounded(neighbour) : neighbour, all.right);
     all.bits[i] = bound.last;
     all.kept[i] = (uint64_t)bound.is_first - 1;
 }

@@ -59,8 +59,9 @@ OWK_INLINE void bisect_with_size(const owk_searching *job, const int size, batch
                                  int64_t left) {
     const ow_dtype dtype = job->format.dtype;
     const uint64_t sign = job->format.sign, top_bit = UINT64_C(1) << (8 * size - 1);
-    const owk_sequence_format floats = {dtype, OWK_KIND_FLOAT, size, top_bit, job->format.largest},
-                              integers = {dtype, OWK_KIND_SIGNED, size, sign, 0};
+    const owk_sequence_format floats = {dtype,   OWK_KIND_FLOAT,      size,
+                                        top_bit, job->format.largest, false},
+                              integers = {dtype, OWK_KIND_SIGNED, size, sign, 0, false};
     const bool is_float = job->format.kind == OWK_KIND_FLOAT;
     if (is_float && !job->sorter)
         bisect_batch(job, floats, 0, searches, left);
@@ -74,7 +75,7 @@ OWK_INLINE void bisect_with_size(const owk_searching *job, const int size, batch
 
 /* Among the `left` elements after those that each search has passed. */
 static void bisect(const owk_searching *job, batch *searches, int64_t left) {
-    const bool is_rare = job->format.kind == OWK_KIND_BOOL || (job->sorter && job->sorter_size < 8);
+    const bool is_rare = !owk_has_usual_keys(job->format) || (job->sorter && job->sorter_size < 8);
     switch (is_rare ? 0 : job->format.size) {
     case 1: bisect_with_size(job, 1, searches, left); break;
     case 2: bisect_with_size(job, 2, searches, left); break;

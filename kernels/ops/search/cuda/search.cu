@@ -28,7 +28,7 @@ OWK_DEVICE owk_bound bound_at(const search_job &job, int64_t offset) {
     if (job.sought_dtype == job.format.dtype)
         return owk_bound_at({owk_search_key(job.format, bits), 0}, job.right);
     const owk_neighbour neighbour = neighbour_in_other_dtype(job.format, bits, job.sought_dtype);
-    return owk_bound_at({neighbour.key, job.rounds_sought ? 0 : neighbour.side}, job.right);
+    return owk_bound_at(job.rounds_sought ? owk_as_rounded(neighbour) : neighbour, job.right);
 }
 
 /* A bad index, which check_sorter_kernel reports, reads the first element. */
@@ -143,10 +143,8 @@ ow_status check_sorter(owk_call *call, const ow_tensor *sorter, int64_t length) 
 
 bool is_plain(const owk_searching &searching) {
     const owk_sequence_format format = searching.format;
-    const bool has_nan_at_zero = format.kind == OWK_KIND_FLOAT && format.largest == format.sign - 1;
-    return !searching.sorter && format.kind != OWK_KIND_BOOL && !has_nan_at_zero &&
-           searching.length <= UINT32_MAX && searching.sequence_stride > 0 &&
-           searching.sequence_stride <= UINT32_MAX &&
+    return !searching.sorter && owk_has_usual_keys(format) && searching.length <= UINT32_MAX &&
+           searching.sequence_stride > 0 && searching.sequence_stride <= UINT32_MAX &&
            owk_is_aligned(searching.data[OWK_SEQUENCE], static_cast<size_t>(format.size));
 }
 

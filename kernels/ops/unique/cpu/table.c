@@ -295,7 +295,7 @@ __attribute__((cold)) ow_status owk_group_by_table(owk_call *call, const owk_gro
     const owk_key *distinct = NULL;
     int64_t count = 0;
     OWK_TRY(list_distinct(call, &job, grouping->dtype, &distinct, &count));
-    const int64_t nans = owk_has_nan_key(coding.format.kind) ? count_of(all, OWK_TOP_KEY) : 0;
+    const int64_t nans = owk_has_nan_key(coding.format) ? count_of(all, OWK_TOP_KEY) : 0;
     const int64_t nan_groups = grouping->merges_nans ? nans > 0 : nans;
     const owk_key shared = coding.format.kind == OWK_KIND_BOOL; /* true, or else zero */
     const bool fetches_shared = all->encoded.is_lossy && count_of(all, shared) > 0;

@@ -6,7 +6,14 @@
 #include "runtime/plugin/attachment.h"
 
 /* The numbers that attachment.h gives. */
-enum { OWK_TARGET_PORTABLE, OWK_TARGET_AVX2, OWK_TARGET_NEON, OWK_TARGET_CUDA, OWK_TARGET_COUNT };
+enum {
+    OWK_TARGET_PORTABLE,
+    OWK_TARGET_AVX2,
+    OWK_TARGET_NEON,
+    OWK_TARGET_CUDA,
+    OWK_TARGET_AVX512,
+    OWK_TARGET_COUNT
+};
 enum { OWK_PROMOTION_ARITHMETIC = 1, OWK_PROMOTION_COMPARISON, OWK_PROMOTION_WIDENING };
 
 struct ow_context {
