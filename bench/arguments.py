@@ -1,10 +1,15 @@
 """Chooses the arguments of a call from its schema. docs/internals/benchmark.md gives the order."""
 
+import math
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
+import attention_rules
+import spatial
 import torch
+import training_arguments
 from cases import takes_tensors
 from inputs import Inputs
 from opweave_gen.schema import Argument
@@ -43,6 +48,50 @@ def _edges(x: Inputs) -> torch.Tensor:
     return x.other((101,), pattern="sorted")
 
 
+def _images(x: Inputs) -> tuple[int, ...]:
+    """As a layer of a ResNet has them, with about as many elements as the row."""
+    channels = 16 if x.case.size == "small" and x.case.backend == "cpu" else 64
+    side = math.isqrt(x.rows * x.columns // (_BATCH * channels))
+    return _BATCH, channels, side, side
+
+
+def _columns_of_images(x: Inputs) -> torch.Tensor:
+    batch, channels, side, _ = _images(x)
+    return x.main((batch, channels * 9, side * side))
+
+
+def _int8_weight(x: Inputs) -> torch.Tensor:
+    torch.manual_seed(5)
+    return torch.randint(-128, 128, x.shape, dtype=torch.int8, device=x.case.device)
+
+
+_SAME_SIZE_WINDOW: dict[str, Rule] = {
+    name: _constant([value] * 2)
+    for name, value in {"kernel_size": 3, "stride": 1, "padding": 1, "dilation": 1}.items()
+}
+
+
+def _two(x: Inputs, seed: int, pattern: str | None = None) -> list[torch.Tensor]:
+    return [x.other(pattern=pattern, seed=seed + each) for each in range(2)]
+
+
+def _exponent_list(x: Inputs) -> object:
+    """As the overload of `_foreach_pow` takes it."""
+    kind = str(x.case.entry.schema.arguments[1].type)
+    number = 2.5 if x.dtype.is_floating_point else 5
+    return {"Scalar": number, "Scalar[]": [number] * 2}.get(kind) or _two(x, 2, "exponent")
+
+
+def _second_operands(x: Inputs) -> object:
+    return _two(x, 2) if x.case.entry.schema.arguments[1].type.is_list else x.other((1,))[0]
+
+
+def _number_for_each(x: Inputs) -> object:
+    return [3, 5] if x.case.entry.schema.arguments[-1].type.is_list else torch.tensor([3, 5])
+
+
+_WINDOWS = {"dimension": _constant(-1), "size": _constant(4), "step": _constant(2)}
+
 # Under patterns of `kernel:` names, where an argument's name does not say enough.
 _BY_KERNEL: dict[str, dict[str, Rule]] = {
     "sort/topk": {"k": _constant(10)},
@@ -54,6 +103,7 @@ _BY_KERNEL: dict[str, dict[str, Rule]] = {
     "rolling/*": {"window": _constant(5), "min_count": _constant(1)},  # or the first are NaN
     "group/*": {"labels": lambda x: x.indices(x.shape, x.columns)},
     "filter/*": {"size": _constant([3, 3]), "rank": _constant(2), "dim": _constant(None)},
+    "partition/topk_unsorted": {"k": lambda x: x.columns // 2},
     "partition/*": {"kth": lambda x: [x.columns // 4]},
     "unique/unique_consecutive": {"dim": _constant(None)},
     "unique/numpy_unique": {"dim": _constant(None)},
@@ -66,29 +116,78 @@ _BY_KERNEL: dict[str, dict[str, Rule]] = {
     "view/permute": {"dims": _constant([1, 0])},
     "view/expand": {"size": lambda x: [2, *x.shape]},
     "view/as_strided": {"stride": lambda x: list(x.main().stride())},
+    "view/unfold": _WINDOWS,
     "copy/to_copy": {"dtype": _cast_target},
     "pad/*2d": {"self": lambda x: x.main((_BATCH, x.rows // _BATCH, x.columns))},
     "pad/*3d": {"self": lambda x: x.main((2, _BATCH, x.rows // _BATCH // 2, x.columns))},
+    **spatial.RULES,
     "factory/arange*": {"start": _constant(0), "end": lambda x: x.rows * x.columns},
+    "random/randperm*": {
+        "n": lambda x: 256 if x.dtype == torch.bfloat16 else x.rows * x.columns,  # it must be exact
+        "dtype": lambda x: x.dtype,
+    },
+    "random/randint_like*": {"high": _constant(100), "dtype": _constant(None)},
+    "random/randint*": {"high": _constant(100), "dtype": lambda x: x.dtype},
+    "random/random_*": {"to": _constant(100)},
+    "random/bernoulli_tensor": {"p": lambda x: x.indices(x.shape, 100) / 100},
+    "multinomial/*": {"num_samples": _constant(10)},
+    "sampling/sample_logits": {"top_p": _constant(0.9)},
+    "sampling/*_by_row": {"top_p": lambda x: x.indices((x.rows,), 50) / 100 + 0.5},
     "rearrange/select_scatter": {"src": lambda x: x.other((x.rows,))},
     "rearrange/slice_scatter": {"src": lambda x: x.other((x.rows - 2, x.columns))},
     "rearrange/only_element": {"self": lambda x: x.main((1, 1))},
     "index/index_select": {"dim": _constant(0), "index": lambda x: x.indices((x.rows,), x.rows)},
     "index/embedding": {"weight": Inputs.main},
+    **training_arguments.BY_KERNEL,
     "index/nonzero": {"self": lambda x: x.main(pattern="half zero")},
     "scatter/*": {"index": lambda x: x.permutations(x.shape)},
     "pointwise/logical_*": {
         "self": lambda x: x.main(pattern="half zero"),
         "other": lambda x: x.other(pattern="half zero"),
     },
+    "foreach/*pow*": {"exponent": _exponent_list},
+    "foreach/*lerp_scalarlist*": {"weight": _constant([0.1, 0.9])},
+    "foreach/*": {
+        "other": _second_operands,
+        "scalars": _number_for_each,
+        **dict.fromkeys(["tensor1", "tensors1"], partial(_two, seed=2)),
+        **dict.fromkeys(["tensor2", "weights"], partial(_two, seed=4)),
+    },
+    "reduce/nan*": {"self": lambda x: x.main(pattern="some NaN")},
+    "reduce/unfold_backward": {
+        **_WINDOWS,
+        "grad_in": lambda x: x.main((x.rows, x.columns // 2 - 1, 4)),
+        "input_sizes": lambda x: list(x.shape),
+    },
     "reduce/any*": {"self": lambda x: x.main(pattern="zero")},  # or the first element answers
     "reduce/*prod*": {"self": lambda x: x.main(pattern="signs")},  # or it underflows
+    "attention/*": attention_rules.RULES,
+    "fft/*": {"dim": _constant([1])},  # PyTorch's take no negative one, and do not check
+    "fft/fft_c2r": {"last_dim_size": lambda x: 2 * (x.columns - 1)},
     "matmul/bmm": {
         "self": lambda x: x.main((_BATCH, x.rows // _BATCH, x.columns)),
         "mat2": lambda x: x.other((_BATCH, *x.shape)),
     },
     "matmul/addmm": {"self": _row},
     "matmul/linear": {"weight": Inputs.other},
+    "matmul/int_mm": {"mat2": lambda x: _int8_weight(x).T},
+    "matmul/weight_int8pack_mm": {"mat2": _int8_weight, "scales": _row},
+    "convolution/*": {
+        **_SAME_SIZE_WINDOW,
+        "input": lambda x: x.main(_images(x)),
+        "grad_output": lambda x: x.other(_images(x), seed=2),
+        "weight": lambda x: x.other((_images(x)[1], _images(x)[1], 3, 3)),
+        "bias": lambda x: x.other((_images(x)[1],)),
+        "bias_sizes": lambda x: [_images(x)[1]],
+        "output_padding": _constant([0, 0]),
+        "output_mask": _constant([True] * 3),
+    },
+    "fold/im2col": {**_SAME_SIZE_WINDOW, "self": lambda x: x.main(_images(x))},
+    "fold/col2im": {
+        **_SAME_SIZE_WINDOW,
+        "self": _columns_of_images,
+        "output_size": lambda x: list(_images(x)[2:]),
+    },
 }
 
 _BY_NAME: dict[str, Rule] = {
@@ -126,6 +225,8 @@ _BY_NAME: dict[str, Rule] = {
     "int[] repeats": _constant([1, 2]),
     "int[] pad": _constant([2] * 4),
     "int[] normalized_shape": lambda x: [x.columns],
+    "int normalization": _constant(0),
+    "bool onesided": _constant(True),
     "bool stable": _constant(True),
     "str rounding_mode": _constant("floor"),
     "str reduce": _constant("amax"),

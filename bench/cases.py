@@ -61,7 +61,8 @@ def cases(device: str, registry: Path = REGISTRY) -> Iterator[Case]:
     backend = device.partition(":")[0]
     for entry in _entries(registry):
         offered = [dtype.name for dtype in entry.dtypes[backend]]
-        dtypes = [dtype for dtype in DTYPES if dtype in offered] or offered[:1]
+        usual = ("int8",) if entry.name == "_int_mm" else DTYPES  # which is made for bytes
+        dtypes = [dtype for dtype in usual if dtype in offered] or offered[:1]
         layouts = ("contiguous", "transposed") if takes_tensors(entry) else ("contiguous",)
         for dtype, size, layout in itertools.product(dtypes, _SHAPES[backend], layouts):
             yield Case(entry, dtype, size, layout, device)

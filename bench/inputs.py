@@ -23,6 +23,7 @@ _INTEGER_RANGES = {
 _PATTERNS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
     "signs": torch.sgn,
     "half zero": lambda x: x * (x.real > 0),
+    "some NaN": lambda x: x.masked_fill(x > 1.5, torch.nan) if x.is_floating_point() else x,
     "sorted": lambda x: x.sort().values,
     "one mode": lambda x: x.index_fill(-1, torch.arange(0, x.shape[-1], 4, device=x.device), 1),
 }

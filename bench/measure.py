@@ -157,6 +157,7 @@ def as_tensors(results: Any) -> list[torch.Tensor]:
     return [
         torch.from_dlpack(each) if isinstance(each, opweave.Tensor) else torch.as_tensor(each)
         for each in (results if isinstance(results, tuple | list) else [results])
+        if each is not None
     ]
 
 

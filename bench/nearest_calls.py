@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+import attention_rules
 import torch
 from filter_suite import by_unfolding
+from sampling_suite import by_sorting
 
 
 def _masked_median(x: torch.Tensor, **options: Any) -> torch.Tensor:
@@ -86,8 +88,20 @@ def _numpy_histogram(x: torch.Tensor, bins: torch.Tensor, weight: None) -> torch
     return torch.histogram(x.to(dtype), bins.to(dtype)).hist.long()
 
 
+def _scaled_product(x: torch.Tensor, weight: torch.Tensor, scales: torch.Tensor) -> torch.Tensor:
+    """PyTorch's takes only adjacent rows, and no float64."""
+    if x.dtype == torch.float64:
+        return x @ weight.double().T * scales
+    return torch._weight_int8pack_mm(x.contiguous(), weight, scales)
+
+
 # Those that take a `dim` are given the last.
 NEAREST_CALLS: dict[str, Callable[..., Any]] = {
+    "_weight_int8pack_mm": _scaled_product,
+    "attention_forward": attention_rules.forward,
+    "attention_backward": attention_rules.backward,
+    "_scaled_dot_product_flash_attention_for_cpu": attention_rules.forward,
+    "_scaled_dot_product_flash_attention_for_cpu_backward": attention_rules.backward,
     "group_median": lambda x, labels: group_quantile(x, labels, 0.5),
     "group_quantile": group_quantile,
     "group_quantile.scalar": group_quantile,
@@ -96,6 +110,14 @@ NEAREST_CALLS: dict[str, Callable[..., Any]] = {
     "nanmedian_abs_deviation": lambda x, dim, mask: (_deviation(x, mask), mask.sum(-1)),
     "median_filter": lambda x, size, dim: by_unfolding(x, size),
     "rank_filter": lambda x, rank, size, dim: by_unfolding(x, size, rank),
+    # PyTorch refuses these three a transposed input.
+    "nll_loss2d_backward": lambda dy, x, *rest: torch.ops.aten.nll_loss2d_backward.default(
+        dy, x.contiguous(), *rest
+    ),
+    "native_group_norm": lambda x, *rest: torch.native_group_norm(x.contiguous(), *rest),
+    "native_group_norm_backward": lambda dy, x, *rest: (
+        torch.ops.aten.native_group_norm_backward.default(dy, x.contiguous(), *rest)
+    ),
     "numpy_median": lambda x, dim: _quantiles(torch.quantile, x, 0.5),
     "numpy_nanmedian": lambda x, dim: _nanquantiles(x, 0.5),
     "numpy_quantile": lambda x, q, dim: _quantiles(torch.quantile, x, q),
@@ -103,6 +125,8 @@ NEAREST_CALLS: dict[str, Callable[..., Any]] = {
     "numpy_quantile_position": lambda q, count: q.double() * (count - 1),
     "rolling_median": lambda x, window, min_count: _rolling_quantile(x, window, 0.5),
     "rolling_quantile": lambda x, window, q, min_count: _rolling_quantile(x, window, q),
+    "sample_logits": by_sorting,
+    "sample_logits.Tensor": lambda x, top_p: by_sorting(x, top_p=top_p.unsqueeze(-1)),
     "sigma_clipped_stats": lambda x, dim, mask: _clipped_stats(x, mask),
     "numpy_unique": _numpy_unique,
     "numpy_histogram": _numpy_histogram,

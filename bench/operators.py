@@ -48,7 +48,7 @@ def _valid_call(case: Case) -> tuple[Arguments, Timed, list[torch.Tensor]]:
         arguments = choose(Inputs(case, domain))
         try:
             ours = _on_opweave(case, arguments)
-            results = as_tensors(ours.call())
+            results = _results(case, ours)
             if case.backend == "cuda":
                 opweave.cuda.synchronize(case.device)  # which reports errors in the data
         except opweave.Error as error:
@@ -58,6 +58,15 @@ def _valid_call(case: Case) -> tuple[Arguments, Timed, list[torch.Tensor]]:
             return arguments, ours, results
         problems.append("its results are not finite on any of the data")
     raise NoValidCallError(problems[0])
+
+
+def _results(case: Case, timed: Timed) -> list[torch.Tensor]:
+    """A call with no results has written its first list."""
+    results = timed.call()
+    if not case.entry.schema.results:
+        assert isinstance(timed.call, partial)
+        results = next(each for each in timed.call.args if isinstance(each, list))
+    return as_tensors(results)
 
 
 def _on_opweave(case: Case, arguments: Arguments) -> Timed:
@@ -71,7 +80,7 @@ def _on_opweave(case: Case, arguments: Arguments) -> Timed:
 def _on_pytorch(case: Case, arguments: Arguments) -> tuple[Timed, list[torch.Tensor]]:
     def run(function: Function) -> tuple[Timed, list[torch.Tensor]]:
         timed = _bind(case, function, arguments, lambda value: value, torch.Tensor.copy_)
-        return timed, as_tensors(timed.call())
+        return timed, _results(case, timed)
 
     schema = case.entry.schema
     warnings.filterwarnings("ignore", r"torch\.searchsorted\(\): .* non-contiguous")
@@ -102,6 +111,9 @@ def _bind(
         value = convert(copy_of(given) if is_written else given)
         if is_written and not is_shape_only:
             restores.append(partial(copy, value, convert(given)))
+        if argument.type.is_written and isinstance(given, list):
+            value = [convert(copy_of(each)) for each in given]
+            restores += [partial(copy, x, convert(y)) for x, y in zip(value, given, strict=True)]
         if argument.keyword_only or place > len(positional):
             keywords[argument.name] = value
         else:
@@ -146,6 +158,10 @@ def _check(
         raise DisagreementError("PyTorch gives results of another shape")
     if ours and ours[0].dtype != theirs[0].dtype:
         raise DisagreementError(f"PyTorch gives {theirs[0].dtype}, not {ours[0].dtype}")
+    if case.entry.kernel.path.startswith(("random/", "multinomial/", "sampling/")):
+        if not all(map(_could_share_a_distribution, ours, theirs)):
+            raise DisagreementError("PyTorch draws from another distribution")
+        return
     if _leaves_unset(case) or _agree(case, arguments, ours, theirs):
         return
     # PyTorch rounds narrow floats more often than Opweave, so its float64 answer decides.
@@ -154,7 +170,16 @@ def _check(
         raise DisagreementError("PyTorch gives other values")
 
 
+def _could_share_a_distribution(x: torch.Tensor, other: torch.Tensor) -> bool:
+    """Their means are within seven standard errors, and the rounding of a narrow float."""
+    x, other = x.double(), other.double()
+    error = ((x.var() + other.var()) / x.numel()).sqrt()
+    return bool((x.mean() - other.mean()).abs() <= 7 * error + other.abs().mean() / 100)
+
+
 def _widened(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_widened(item) for item in value]
     is_float = isinstance(value, torch.Tensor) and value.is_floating_point()
     return value.double() if is_float else value
 

@@ -25,6 +25,7 @@ import opweave
 import report
 import robust_suite
 import rolling_suite
+import sampling_suite
 import selection_suite
 import survey
 import through_torch
@@ -45,11 +46,13 @@ _SUITES = {
     "rolling": rolling_suite.rows,
     "robust": robust_suite.rows,
     "counting": counting_suite.rows,
+    "sampling": sampling_suite.rows,
 }
 _CUDA_SUITES = {
     "table": workloads.cuda_table,
     "filter": filter_suite.cuda_rows,
     "rolling": rolling_suite.cuda_rows,
+    "sampling": sampling_suite.rows,
 }
 _SUITES_OF_MANY_ROWS = ("patterns", "shapes", "selection")  # the docs keep only their worst
 _LONG_SUITES = ("operators", "torch")
@@ -67,7 +70,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         default="table",
         help="the main table (default), data patterns, nearby shapes, awkward selections, "
         "opweave.numpy, rank filters, windows and groups, robust statistics, counts and "
-        "partitions, a sweep of slice length, "
+        "partitions, sampling, a sweep of slice length, "
         "every operator of ops.yaml beside PyTorch, or PyTorch with and without opweave.torch",
     )
     add("--device", default="cpu", help="cpu (default), cuda or cuda:INDEX")

@@ -16,7 +16,10 @@ from tables import Column, Table, progress
 # The ratio that every row must reach, and the one that nine in ten must.
 BARS = {"cpu": (0.7, 0.9), "cuda": (0.8, 0.95)}
 # On a card these add floats in index order, which PyTorch's atomics do not.
-_ORDERED_KERNELS, _ORDERED_BAR = ("accumulate/scatter_add", "accumulate/index_put"), 0.5
+_ORDERED_KERNELS = ("accumulate/scatter_add", "accumulate/index_put")
+# For these PyTorch has oneDNN's and cuDNN's kernels.
+_VENDOR_KERNELS = ("convolution/", "attention/")
+_LOWER_BAR = 0.5
 _SLOW_SECONDS = 0.1  # such a call gets only one turn
 _COLUMNS = (
     *(Column("operator", "Operator"), Column("size", "Size")),
@@ -94,8 +97,10 @@ def table(results: Sequence[Result], problems: Sequence[str]) -> Table:
 
 
 def _bars(case: Case) -> tuple[float, float]:
-    is_ordered = case.entry.kernel.path.startswith(_ORDERED_KERNELS) and "float" in case.dtype
-    return (_ORDERED_BAR,) * 2 if case.backend == "cuda" and is_ordered else BARS[case.backend]
+    path = case.entry.kernel.path
+    is_ordered = path.startswith(_ORDERED_KERNELS) and "float" in case.dtype
+    is_lower = path.startswith(_VENDOR_KERNELS) or (case.backend == "cuda" and is_ordered)
+    return (_LOWER_BAR,) * 2 if is_lower else BARS[case.backend]
 
 
 def _summary(results: Sequence[Result]) -> list[str]:
@@ -115,7 +120,8 @@ def _summary(results: Sequence[Result]) -> list[str]:
             f"{reached} of {len(rated)} ({reached / len(rated):.1%}) reach "
             f"{BARS[backend][which]}x. The bar is {words}: {verdict}."
         )
-    if backend == "cuda":
-        lines.append(f"For float scatter_add and index_put, both bars are {_ORDERED_BAR}x.")
+    if any(bars[0] == _LOWER_BAR for _, bars in rated):
+        ordered = "float scatter_add and index_put, " if backend == "cuda" else ""
+        lines.append(f"For {ordered}convolution and attention, both bars are {_LOWER_BAR}x.")
     mean = statistics.geometric_mean(ratio for ratio, _ in rated)
     return [*lines, f"The geometric mean of the ratios is {mean:.2f}x."]
