@@ -2,8 +2,8 @@ specialised_on: compute
 uses: [lib/gemm, lib/patches, lib/cudnn]
 sources:
   shared: [shapes.c, passes.c, steps.c]
-  cpu: [cpu/convolve.c, cpu/products.c, cpu/direct.c]
-  cuda: [cuda/convolve.cu]
+  cpu: [kernels.c, cpu/convolve.c, cpu/products.c, cpu/direct.c]
+  cuda: [kernels.c, cuda/convolve.cu]
 kernels:
   convolution:
     signature: >-

@@ -17,4 +17,8 @@ owk_convolution_passes owk_forward_passes(const owk_call *call, const owk_convol
 owk_convolution_passes owk_backward_passes(const owk_call *call,
                                            const owk_convolution_backward_args *args);
 
+/* Each backend provides this. There is at least one pass. */
+#define owk_run_passes OWK_INSTANCE(owk_run_passes)
+ow_status owk_run_passes(owk_call *call, const owk_convolution_passes *passes);
+
 OWK_END_C

@@ -28,26 +28,13 @@ OWK_STEERS static void take_steps(const owk_convolution_pass *pass, owk_step_scr
     }
 }
 
-static ow_status convolve(owk_call *call, owk_convolution_passes passes) {
-    if (passes.count == 0)
-        return OW_OK;
+ow_status owk_run_passes(owk_call *call, const owk_convolution_passes *passes) {
     owk_step_scratch scratch = {.most_workers = owk_workers_for(INT32_MAX)};
-    for (int i = 0; i < passes.count; i++)
-        take_steps(&passes.items[i], &scratch);
+    for (int i = 0; i < passes->count; i++)
+        take_steps(&passes->items[i], &scratch);
     if (!(scratch.memory = owk_scratch(call, scratch.bytes)))
         return OW_ERROR_OUT_OF_MEMORY;
-    for (int i = 0; i < passes.count; i++)
-        take_steps(&passes.items[i], &scratch);
+    for (int i = 0; i < passes->count; i++)
+        take_steps(&passes->items[i], &scratch);
     return OW_OK;
 }
-
-ow_status OWK_KERNEL(convolution)(owk_call *call, const owk_convolution_args *args) {
-    return convolve(call, owk_forward_passes(call, args));
-}
-
-#ifndef OWK_COMPUTES_INTEGER
-ow_status OWK_KERNEL(convolution_backward)(owk_call *call,
-                                           const owk_convolution_backward_args *args) {
-    return convolve(call, owk_backward_passes(call, args));
-}
-#endif

@@ -210,36 +210,23 @@ ow_status take_steps(owk_call *call, const owk_convolution_pass &pass, char *mem
     return OW_OK;
 }
 
-ow_status convolve(owk_call *call, const owk_convolution_passes &passes) {
-    if (passes.count == 0)
-        return OW_OK;
+} // namespace
+
+ow_status owk_run_passes(owk_call *call, const owk_convolution_passes *passes) {
     owk_cudnn_plan plans[OWK_MOST_PASSES];
     int64_t bytes = 0;
-    for (int i = 0; i < passes.count; i++) {
-        OWK_TRY(owk_plan_cudnn(call, passes.items[i], &plans[i]));
+    for (int i = 0; i < passes->count; i++) {
+        OWK_TRY(owk_plan_cudnn(call, passes->items[i], &plans[i]));
         bytes = owk_max(bytes, plans[i].scratch_bytes);
-        OWK_TRY(take_steps(call, passes.items[i], nullptr, &bytes));
+        OWK_TRY(take_steps(call, passes->items[i], nullptr, &bytes));
     }
     char *memory = nullptr;
     OWK_TRY(owk_vendor_scratch(call, bytes, &memory));
-    for (int i = 0; i < passes.count; i++) {
+    for (int i = 0; i < passes->count; i++) {
         bool is_done = false;
-        OWK_TRY(owk_convolve_by_cudnn(call, passes.items[i], plans[i], memory, &is_done));
+        OWK_TRY(owk_convolve_by_cudnn(call, passes->items[i], plans[i], memory, &is_done));
         if (!is_done)
-            OWK_TRY(take_steps(call, passes.items[i], memory, &bytes));
+            OWK_TRY(take_steps(call, passes->items[i], memory, &bytes));
     }
     return OW_OK;
 }
-
-} // namespace
-
-ow_status OWK_KERNEL(convolution)(owk_call *call, const owk_convolution_args *args) {
-    return convolve(call, owk_forward_passes(call, args));
-}
-
-#ifndef OWK_COMPUTES_INTEGER
-ow_status OWK_KERNEL(convolution_backward)(owk_call *call,
-                                           const owk_convolution_backward_args *args) {
-    return convolve(call, owk_backward_passes(call, args));
-}
-#endif
