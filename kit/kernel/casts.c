@@ -1,27 +1,18 @@
 /* Compiled once for each instruction set, over the built-in kernels' vectors. */
 #include "kit/kernel/casts.h"
 
-#include "kernels/lib/simd/floats.h"
+#include "kernels/lib/copy/cpu/cast_loop.h"
 
 OWK_INLINE void cast_as(owk_run to, ow_dtype to_dtype, owk_run from, ow_dtype from_dtype,
                         int64_t count) {
-    const int64_t to_size = owk_size_of(to_dtype), from_size = owk_size_of(from_dtype);
     char *restrict results = to.data;
     const char *restrict elements = from.data;
-    int64_t i = 0;
-    if (to.stride != to_size || from.stride != from_size) {
-        for (; i < count; i++)
+    if (to.stride == owk_size_of(to_dtype) && from.stride == owk_size_of(from_dtype))
+        owk_cast_each(results, to_dtype, elements, from_dtype, count);
+    else
+        for (int64_t i = 0; i < count; i++)
             owk_cast_element(results + i * to.stride, to_dtype, elements + i * from.stride,
                              from_dtype);
-        return;
-    }
-    if (vec_has_floats(to_dtype) && vec_has_floats(from_dtype))
-#pragma GCC unroll 4
-        for (; i + VEC_FLOATS <= count; i += VEC_FLOATS)
-            vec_store_floats(results + i * to_size, to_dtype,
-                             vec_load_floats(elements + i * from_size, from_dtype));
-    for (; i < count; i++)
-        owk_cast_element(results + i * to_size, to_dtype, elements + i * from_size, from_dtype);
 }
 
 /* One of the two runs has `dtype`. Gives false if the other is not one that has a loop. */

@@ -3,24 +3,11 @@
  */
 #include "kernels/lib/copy/cpu/cast.h"
 
+#include "kernels/lib/copy/cpu/cast_loop.h"
 #include "kernels/lib/copy/cpu/shortcuts.h"
-#include "kernels/lib/simd/floats.h"
 #include "runtime/platform/small.h"
 
 enum { BLOCK_BYTES = 4096, SHORTCUT_BLOCK = 512 };
-
-OWK_INLINE void cast_each(char *to, ow_dtype to_dtype, const char *from, ow_dtype from_dtype,
-                          int64_t count) {
-    const int64_t to_size = owk_size_of(to_dtype), from_size = owk_size_of(from_dtype);
-    int64_t i = 0;
-    if (vec_has_floats(to_dtype) && vec_has_floats(from_dtype))
-#pragma GCC unroll 4
-        for (; i + VEC_FLOATS <= count; i += VEC_FLOATS)
-            vec_store_floats(to + i * to_size, to_dtype,
-                             vec_load_floats(from + i * from_size, from_dtype));
-    for (; i < count; i++)
-        owk_cast_element(to + i * to_size, to_dtype, from + i * from_size, from_dtype);
-}
 
 /* A double that rounds to a narrow float as the value, or its real part, does. */
 static double double_for_narrowing(const char *from, ow_dtype compute) {
@@ -60,18 +47,18 @@ OWK_INLINE void narrow(char *to, ow_dtype to_dtype, const char *from, ow_dtype c
                        int64_t count) {
     if (!owk_set_has(OWK_STANDARD_DTYPES, to_dtype)) {
         if (compute == OW_FLOAT32 && owk_kind_of(to_dtype) == OWK_KIND_FLOAT)
-            cast_each(to, to_dtype, from, OW_FLOAT32, count);
+            owk_cast_each(to, to_dtype, from, OW_FLOAT32, count);
         else
             narrow_by_floats(to, to_dtype, from, compute, count);
         return;
     }
     switch (compute) {
-    case OW_INT32: cast_each(to, to_dtype, from, OW_INT32, count); break;
-    case OW_INT64: cast_each(to, to_dtype, from, OW_INT64, count); break;
-    case OW_UINT64: cast_each(to, to_dtype, from, OW_UINT64, count); break;
-    case OW_FLOAT32: cast_each(to, to_dtype, from, OW_FLOAT32, count); break;
-    case OW_FLOAT64: cast_each(to, to_dtype, from, OW_FLOAT64, count); break;
-    default: cast_each(to, to_dtype, from, OW_COMPLEX128, count); break;
+    case OW_INT32: owk_cast_each(to, to_dtype, from, OW_INT32, count); break;
+    case OW_INT64: owk_cast_each(to, to_dtype, from, OW_INT64, count); break;
+    case OW_UINT64: owk_cast_each(to, to_dtype, from, OW_UINT64, count); break;
+    case OW_FLOAT32: owk_cast_each(to, to_dtype, from, OW_FLOAT32, count); break;
+    case OW_FLOAT64: owk_cast_each(to, to_dtype, from, OW_FLOAT64, count); break;
+    default: owk_cast_each(to, to_dtype, from, OW_COMPLEX128, count); break;
     }
 }
 
@@ -79,7 +66,7 @@ OWK_INLINE void widen(char *to, ow_dtype compute, const char *from, ow_dtype dty
     if (!owk_set_has(OWK_STANDARD_DTYPES, dtype) && compute == OW_COMPLEX128)
         owk_cast(to, OW_FLOAT64, from, owk_part_dtype(dtype), 2 * count);
     else
-        cast_each(to, compute, from, dtype, count);
+        owk_cast_each(to, compute, from, dtype, count);
 }
 
 #define DEFINE_LOOPS(dtype, name, size, kind, compute, ...)                                        \
@@ -139,10 +126,10 @@ static void widen_flags(char *to, ow_dtype dtype, const char *flags, int64_t cou
 static bool cast_bytes(char *to, ow_dtype to_dtype, const char *from, ow_dtype from_dtype,
                        int64_t count) {
     if (from_dtype == OW_UINT8 && to_dtype == OW_FLOAT32)
-        cast_each(to, OW_FLOAT32, from, OW_UINT8, count);
+        owk_cast_each(to, OW_FLOAT32, from, OW_UINT8, count);
     else if ((from_dtype == OW_BOOL && is_byte(to_dtype)) ||
              (is_byte(from_dtype) && to_dtype == OW_BOOL))
-        cast_each(to, OW_BOOL, from, OW_UINT8, count);
+        owk_cast_each(to, OW_BOOL, from, OW_UINT8, count);
     else if (from_dtype == OW_BOOL && owk_size_of(to_dtype) >= 2 && owk_size_of(to_dtype) <= 8)
         widen_flags(to, to_dtype, from, count);
     else
