@@ -3,5 +3,5 @@
 
 static const ow_operator *const none[] = {NULL};
 
-const owk_registry owk_built_in_registry = {none, 0, ""};
+const owk_registry owk_built_in_registry = {none, 0};
 const owk_packed_names owk_left_out = {NULL, NULL, 0, NULL};

@@ -37,5 +37,5 @@ static void unpack(void) {
 const char *owk_left_out_names(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, unpack);
-    return owk_built_in_registry.left_out;
+    return owk_left_out.names;
 }

@@ -11,5 +11,5 @@ typedef struct owk_packed_names {
 
 extern const owk_packed_names owk_left_out;
 
-/* The built-in registry's `left_out`, which is empty until this has unpacked it. */
+/* Each is ended by a NUL, and the last is followed by "". */
 const char *owk_left_out_names(void);

@@ -53,7 +53,6 @@ struct ow_operator {
 typedef struct owk_registry {
     const ow_operator *const *operators; /* sorted by name */
     size_t count;
-    const char *left_out; /* the names that a slim build lacks, each ended by a NUL, and then "" */
 } owk_registry;
 
 extern const owk_registry owk_built_in_registry;

@@ -242,7 +242,7 @@ static ow_status adopt(const ow_registry *registry) {
         }
         by_name[i] = &adopted->operators[i].op;
     }
-    adopted->registry = (owk_registry){by_name, count, ""};
+    adopted->registry = (owk_registry){by_name, count};
     adopted->link = (owk_registry_link){&adopted->registry, registry->prefix, NULL};
 
     owk_registry_link *last = &owk_registries;
