@@ -49,3 +49,27 @@ static inline int64_t owk_gcd(int64_t a, int64_t b) {
     }
     return a;
 }
+
+OWK_INLINE uint32_t owk_float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+OWK_INLINE float owk_bits_float(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+OWK_INLINE uint64_t owk_double_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+OWK_INLINE double owk_bits_double(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

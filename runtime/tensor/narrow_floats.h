@@ -26,18 +26,6 @@ typedef struct owk_float_format {
 #define OWK_FLOAT_FORMAT(sign, exponent, mantissa, bias, nan, ...)                                 \
     {sign, exponent, mantissa, bias, OWK_NAN_##nan, __VA_ARGS__}
 
-OWK_INLINE uint32_t owk_float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-OWK_INLINE float owk_bits_float(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 OWK_INLINE uint32_t owk_magnitude_bits(owk_float_format format) {
     return (uint32_t)format.exponent_bits + format.mantissa_bits;
 }

@@ -19,11 +19,7 @@ OWK_INLINE owk_complex owk_complex_add(owk_complex a, owk_complex b) {
 /* GCC 12 fuses a vectorised difference and sum of products even with contraction off, and then a
  * loop's body rounds unlike its tail. It does not see a difference in a flipped sign bit. */
 OWK_INLINE owk_complex owk_complex_multiply(owk_complex a, owk_complex b) {
-    uint64_t bits;
-    double negated;
-    memcpy(&bits, &a.imaginary, sizeof bits);
-    bits ^= UINT64_C(1) << 63;
-    memcpy(&negated, &bits, sizeof negated);
+    const double negated = owk_bits_double(owk_double_bits(a.imaginary) ^ UINT64_C(1) << 63);
     return owk_complex_of(a.real * b.real + negated * b.imaginary,
                           a.real * b.imaginary + a.imaginary * b.real);
 }

@@ -14,19 +14,12 @@ typedef struct owk_scaled {
 } owk_scaled;
 
 OWK_INLINE double owk_power_of_two(int64_t exponent) {
-    const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
-    double power;
-    memcpy(&power, &bits, sizeof power);
-    return power;
+    return owk_bits_double((uint64_t)(exponent + 1023) << 52);
 }
 
 /* The power of two that takes a normal x into [0.5, 8). It is itself normal for every x. */
 OWK_INLINE double owk_normalizer_of_real(double x) {
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    bits = (~bits & UINT64_C(0x7fc) << 52) | UINT64_C(1) << 52;
-    memcpy(&x, &bits, sizeof x);
-    return x;
+    return owk_bits_double((~owk_double_bits(x) & UINT64_C(0x7fc) << 52) | UINT64_C(1) << 52);
 }
 
 #ifdef OWK_COMPUTES_COMPLEX
@@ -42,10 +35,8 @@ OWK_INLINE double owk_normalizer_of(owk_wide x) { return owk_normalizer_of_real(
 
 OWK_INLINE owk_scaled owk_scaled_normalize(owk_scaled x) {
     const double normalizer = owk_normalizer_of(x.mantissa);
-    uint64_t bits;
-    memcpy(&bits, &normalizer, sizeof bits);
     const owk_scaled same = {owk_wide_scale(x.mantissa, normalizer),
-                             x.exponent + 1023 - (int64_t)(bits >> 52)};
+                             x.exponent + 1023 - (int64_t)(owk_double_bits(normalizer) >> 52)};
     return same;
 }
 

@@ -13,15 +13,9 @@ OWK_INLINE uint64_t owk_bits_beyond_small(int64_t n) {
 }
 
 OWK_INLINE double owk_small_to_double(int64_t n) {
-    const uint64_t bits = (uint64_t)n + OWK_INTEGER_PIVOT_BITS;
-    double pivoted;
-    memcpy(&pivoted, &bits, sizeof pivoted);
-    return pivoted - OWK_INTEGER_PIVOT;
+    return owk_bits_double((uint64_t)n + OWK_INTEGER_PIVOT_BITS) - OWK_INTEGER_PIVOT;
 }
 
 OWK_INLINE int64_t owk_whole_to_small(double whole) {
-    const double pivoted = whole + OWK_INTEGER_PIVOT;
-    uint64_t bits;
-    memcpy(&bits, &pivoted, sizeof bits);
-    return (int64_t)(bits - OWK_INTEGER_PIVOT_BITS);
+    return (int64_t)(owk_double_bits(whole + OWK_INTEGER_PIVOT) - OWK_INTEGER_PIVOT_BITS);
 }

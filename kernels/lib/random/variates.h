@@ -24,18 +24,6 @@ OWK_INLINE double owk_unit_f64(uint64_t bits) {
            (double)(int32_t)(bits >> 11 & 0x7ffffff) * 0x1p-53;
 }
 
-OWK_INLINE uint64_t owk_bits_of_f64(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-OWK_INLINE double owk_f64_of_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 /* The constant term comes first. */
 OWK_INLINE double owk_series_f64(double x, const double *terms, int count) {
     double sum = terms[count - 1];
@@ -58,9 +46,9 @@ OWK_INLINE double owk_exponential_f64(uint64_t bits) {
     const double terms[] = {2.0,      2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,
                             2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19};
     const uint64_t root_of_half = UINT64_C(0x3fe6a09e667f3bcd), fraction = (UINT64_C(1) << 52) - 1;
-    const uint64_t offset = owk_bits_of_f64(owk_unit_f64(bits | 0x800)) - root_of_half;
+    const uint64_t offset = owk_double_bits(owk_unit_f64(bits | 0x800)) - root_of_half;
     const double n = (double)((int32_t)(offset >> 32) >> 20);
-    const double m = owk_f64_of_bits((offset & fraction) + root_of_half), s = (m - 1) / (m + 1);
+    const double m = owk_bits_double((offset & fraction) + root_of_half), s = (m - 1) / (m + 1);
     return -(n * M_LN2 + s * owk_series_f64(s * s, terms, OWK_COUNT(terms)));
 }
 

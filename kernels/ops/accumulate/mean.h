@@ -47,12 +47,8 @@ OWK_INLINE owk_value owk_mean_of(owk_mean_sum sum, int64_t count, ow_dtype dtype
     const owk_wide mean = owk_accumulator_divide(sum, (double)count);
 #if OWK_WIDTH == 4
     const uint64_t dropped = dtype == OW_FLOAT32 ? 0 : (UINT64_C(1) << 39) - 1;
-    uint64_t bits;
-    double odd;
-    memcpy(&bits, &mean, sizeof bits);
-    bits = (bits | ((bits & dropped) + dropped)) & ~dropped;
-    memcpy(&odd, &bits, sizeof odd);
-    return (float)odd;
+    const uint64_t bits = owk_double_bits(mean);
+    return (float)owk_bits_double((bits | ((bits & dropped) + dropped)) & ~dropped);
 #else
     (void)dtype;
     return mean;

@@ -61,10 +61,7 @@ OWK_INLINE owk_norm_frame owk_frame_of(double mean, double rstd) {
     if ((rstd > 0x1p-20 && rstd < 0x1p20) || !(rstd > 0 && fabs(mean * rstd) < most))
         return frame;
     const double bounded = rstd < 1 / most ? 1 / most : rstd > most ? most : rstd;
-    uint64_t bits;
-    memcpy(&bits, &bounded, sizeof bits);
-    bits &= UINT64_C(0x7ff) << 52;
-    memcpy(&frame.prescale, &bits, sizeof bits);
+    frame.prescale = owk_bits_double(owk_double_bits(bounded) & UINT64_C(0x7ff) << 52);
     frame.mean *= frame.prescale;
     frame.rstd /= frame.prescale;
     return frame;

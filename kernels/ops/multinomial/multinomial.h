@@ -96,10 +96,10 @@ OWK_INLINE int64_t owk_pick_category(const owk_value *row, int64_t length, owk_m
  * weight's exponent is added to the bits of its fraction's quotient. A weight of 0 gives 0. */
 OWK_INLINE int64_t owk_race_key(double weight, uint64_t bits) {
     const bool is_subnormal = weight < 0x1p-1022;
-    const uint64_t normal = owk_bits_of_f64(is_subnormal ? weight * 0x1p64 : weight);
+    const uint64_t normal = owk_double_bits(is_subnormal ? weight * 0x1p64 : weight);
     const uint64_t exponent = (normal >> 52) + (is_subnormal ? 0 : 64);
-    const double fraction = owk_f64_of_bits((normal << 12 >> 12) | owk_bits_of_f64(1));
-    const uint64_t quotient = owk_bits_of_f64(fraction / owk_exponential_f64(bits));
+    const double fraction = owk_bits_double((normal << 12 >> 12) | owk_double_bits(1));
+    const uint64_t quotient = owk_double_bits(fraction / owk_exponential_f64(bits));
     return weight > 0 ? (int64_t)((quotient >> 2) + (exponent << 50)) : 0;
 }
 

@@ -47,12 +47,9 @@ OWK_INLINE owk_scaled_exp_parts owk_scaled_exp_split(double x) {
      */
     const double pivot = 0x1.8p52 + 1023 + 64, pivoted = owk_plus_product(pivot, bounded, M_LOG2E);
     const double n = pivoted - pivot;
-    owk_scaled_exp_parts split = {
-        owk_plus_product(owk_plus_product(bounded, n, -ln2_high), n, -ln2_low), 0};
-    uint64_t bits;
-    memcpy(&bits, &pivoted, sizeof bits);
-    bits <<= 52;
-    memcpy(&split.factor, &bits, sizeof bits);
+    const owk_scaled_exp_parts split = {
+        owk_plus_product(owk_plus_product(bounded, n, -ln2_high), n, -ln2_low),
+        owk_bits_double(owk_double_bits(pivoted) << 52)};
     return split;
 }
 

@@ -44,8 +44,7 @@ OWK_INLINE int64_t owk_pool_key(const char *from, ow_dtype dtype) {
     if (owk_kind_of(dtype) != OWK_KIND_FLOAT)
         return owk_load_integer(from, dtype) ^ (dtype == OW_UINT64 ? INT64_MIN : 0);
     const double x = owk_load_double(from, dtype);
-    int64_t bits;
-    memcpy(&bits, &x, sizeof bits);
+    const int64_t bits = (int64_t)owk_double_bits(x);
     return isnan(x) ? INT64_MAX : bits < 0 ? -(bits & INT64_MAX) : bits;
 }
 

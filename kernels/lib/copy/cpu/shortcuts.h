@@ -21,9 +21,7 @@ OWK_INLINE uint64_t sticky(uint64_t bits, uint64_t low) {
 /* A float that rounds to a 16-bit one as the double would. Of its 13 bits, float32 loses none
  * unless that result is zero anyway. */
 OWK_INLINE float before_16_bits(double value) {
-    uint64_t bits = sticky(owk_load_bits(&value, 8), (UINT64_C(1) << 40) - 1);
-    memcpy(&value, &bits, sizeof value);
-    return (float)value;
+    return (float)owk_bits_double(sticky(owk_double_bits(value), (UINT64_C(1) << 40) - 1));
 }
 
 static bool float64_before_16_bits(char *to, const char *from, int64_t count) {

@@ -13,11 +13,8 @@ OWK_INLINE uint64_t sticky_bits(const owk_scan_tile *tile) {
 #define RESULT OW_FLOAT32
 
 OWK_INLINE void store_result(char *row, int64_t at, double sum, uint64_t sticky) {
-    uint64_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    bits = (bits | ((bits & sticky) + sticky)) & ~sticky;
-    memcpy(&sum, &bits, sizeof bits);
-    const float result = (float)sum;
+    const uint64_t bits = owk_double_bits(sum);
+    const float result = (float)owk_bits_double((bits | ((bits & sticky) + sticky)) & ~sticky);
     memcpy(row + at * 4, &result, sizeof result);
 }
 #else

@@ -66,13 +66,9 @@ OWK_INLINE owk_variance_state owk_variance_identity(const owk_wide *mean) {
 
 /* Scales are chosen by their bits. Given branches, a compiler would compute with every scale, and
  * the underflows are slow on some processors. */
-OWK_INLINE int64_t owk_scale_bits(double scale) { return (int64_t)owk_load_bits(&scale, 8); }
+OWK_INLINE int64_t owk_scale_bits(double scale) { return (int64_t)owk_double_bits(scale); }
 
-OWK_INLINE double owk_scale_of(int64_t bits) {
-    double scale;
-    memcpy(&scale, &bits, sizeof scale);
-    return scale;
-}
+OWK_INLINE double owk_scale_of(int64_t bits) { return owk_bits_double((uint64_t)bits); }
 
 /* To the lesser of its scale and this one. After two steps down, nothing of it counts. */
 OWK_INLINE owk_variance_state owk_variance_rescale(owk_variance_state state, double scale) {
