@@ -156,7 +156,7 @@ def test_arguments_may_have_names_that_c_or_the_generated_code_uses(workspace):
 
 def test_an_empty_registry_compiles(workspace):
     workspace.write("[]")
-    assert "by_name, 0," in workspace.generate()["registry.c"]
+    assert "{by_name, 0}" in workspace.generate()["registry.c"]
     compile_with(workspace, workspace.output / "registry.c", "-std=c11", "-fsyntax-only")
 
 
