@@ -30,6 +30,8 @@ if cpu_sources.length() > 0
     # Beside another instruction set, these run only on old or small processors.
     is_fallback = isa == 'portable' and isa_args.keys().length() > 1
     args += is_fallback and is_small ? ['-DOWK_IS_FALLBACK=1', for_size_args] : []
+    # On Zen 3, a short loop that straddles two cache lines runs at half speed.
+    args += isa == 'avx2' and not is_small ? cc.get_supported_arguments('-falign-loops=32') : []
     kernel_libs += static_library(
       isa,
       cpu_sources,
