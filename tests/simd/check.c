@@ -126,6 +126,8 @@ OWK_INLINE void check_masks(uint64_t bits, const int size) {
     const vec_mask mask = vec_mask_of(lanes, size);
     expect(vec_mask_bits(mask, size) == bits, "vec_mask_bits", size);
     expect(same(vec_mask_lanes(mask, size), &lanes), "vec_mask_lanes", size);
+    const vec_u8 kept = yes & ~lanes;
+    expect(same(vec_zero_where(mask, yes, size), &kept), "vec_zero_where", size);
     expect(vec_any(mask) == (bits != 0), "vec_any", size);
     expect(vec_count(mask, size) == __builtin_popcountll(bits), "vec_count", size);
     expect(vec_mask_bits(vec_mask_not(mask, size), size) == (bits ^ low_bits(VEC_BYTES / size)),

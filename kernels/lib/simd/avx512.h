@@ -89,6 +89,10 @@ OWK_INLINE vec_u8 vec_select(vec_mask mask, vec_u8 yes, vec_u8 no, const int siz
                                 : _mm512_mask_mov_epi64(a, (__mmask8)mask, b));
 }
 
+OWK_INLINE vec_u8 vec_zero_where(vec_mask mask, vec_u8 lanes, const int size) {
+    return vec_select(mask, (vec_u8){0}, lanes, size);
+}
+
 /* a - b in the mask's lanes, and `rest` in the others. */
 OWK_INLINE vec_u8 vec_subtract_where(vec_mask mask, vec_u8 first, vec_u8 second, vec_u8 others,
                                      const int size) {

@@ -13,6 +13,7 @@
  *   vec_mask_bits(mask, size)            a bit for each lane
  *   vec_group_bits(masks, size)          the same for `size` masks, in order
  *   vec_select(mask, yes, no, size)
+ *   vec_zero_where(mask, lanes, size)    quicker than selecting a zero
  *   vec_count_where(counts, mask, size)  adds 1 to those lanes
  *
  * Parts of a vector, which touch no memory beyond their lanes

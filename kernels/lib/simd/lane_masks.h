@@ -36,6 +36,11 @@ OWK_INLINE vec_u8 vec_mask_lanes(vec_mask mask, const int size) {
     return mask;
 }
 
+OWK_INLINE vec_u8 vec_zero_where(vec_mask mask, vec_u8 lanes, const int size) {
+    (void)size;
+    return lanes & ~mask;
+}
+
 OWK_INLINE vec_u8 vec_count_where(vec_u8 counts, vec_mask mask, const int size) {
     return vec_subtract(counts, mask, size);
 }
