@@ -269,15 +269,20 @@ __attribute__((noinline)) static double add_any_window(owk_image_walker *walker,
 /* One with no weights along its width, whose taps are all listed. */
 OWK_INLINE double add_small_window(const owk_image_walker *walker, const char *plane,
                                    const ow_dtype dtype) {
-    const int size = lane_size_of(dtype), bytes = owk_size_of(dtype);
-    const int64_t start = walker->across.start, end = start + walker->across.count;
+    const int size = lane_size_of(dtype), bytes = owk_size_of(dtype), lanes = VEC_BYTES / size;
+    const int64_t count = walker->across.count, last = owk_max(count - lanes, 0);
+    /* A partial load may be slow, so the last vector overlaps its neighbour if there is one. */
+    const vec_mask is_repeated = vec_first_lanes(-last & (lanes - 1), size);
     vec_u8 sum = {0};
     for (const owk_image_tap *tap = walker->box.taps; tap < walker->box.taps + walker->box.listed;
-         tap++)
-        for (int64_t x = start; x < end; x += VEC_BYTES / size)
-            sum = lanes_multiply_add(lanes_of_real(size == 8 ? tap->weight64 : tap->weight32, size),
-                                     lanes_load(plane + tap->bytes + x * bytes, dtype, end - x),
-                                     sum, size);
+         tap++) {
+        const vec_u8 weight = lanes_of_real(size == 8 ? tap->weight64 : tap->weight32, size);
+        const char *row = plane + tap->bytes + walker->across.start * bytes;
+        for (int64_t x = 0; x < last; x += lanes)
+            sum = lanes_multiply_add(weight, lanes_load(row + x * bytes, dtype, lanes), sum, size);
+        const vec_u8 rest = lanes_load(row + last * bytes, dtype, count - last);
+        sum = lanes_multiply_add(weight, vec_zero_where(is_repeated, rest, size), sum, size);
+    }
     return vec_sum_lanes(size == 8 ? (vec_f64)sum : vec_add_halves_as_f64((vec_f32)sum))[0];
 }
 
