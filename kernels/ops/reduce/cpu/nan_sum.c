@@ -3,7 +3,7 @@
  * marks for the NaNs too, in the upper half of the lanes. */
 #include "kernels/ops/reduce/reducers/nan_sum.h"
 #include "kernels/ops/reduce/backend.h"
-#include "kernels/ops/reduce/cpu/sum_vectors.h"
+#include "kernels/ops/reduce/cpu/float_sums.h"
 
 #ifndef OWK_COMPUTES_INTEGER
 
@@ -106,7 +106,7 @@ static void along(const owk_batch *batch, const owk_rows *rows, int64_t lane, in
 #ifdef OWK_COMPUTES_FLOAT
 
 static inline owk_vector_state number_of(vec_u8 values, owk_reduce_options options) {
-    return sum_of(vec_select(vec_is_nan(values, 8), (vec_u8){0}, values, 8), options);
+    return sum_of(vec_zero_where(vec_is_nan(values, 8), values, 8), options);
 }
 
 static inline owk_vector_state add_numbers(owk_vector_state sum, owk_vectors group,
@@ -114,23 +114,34 @@ static inline owk_vector_state add_numbers(owk_vector_state sum, owk_vectors gro
     return add_group_of(number_of, sum, group, options);
 }
 
-static const owk_vector_reducer numbers = {
-    .lane_size = 8,
-    .real_count = OWK_WIDTH == 4 ? 1 : 2,
-    .group = GROUP,
-    .streams = 4,
-    .turn = 1,
-    .of = number_of,
-    .reduce_group = add_numbers,
-    .combine = add,
-};
+static inline owk_vector_state add_row_of_numbers(const char *row, int64_t length) {
+    static const owk_vector_reducer two_sum = VECTOR_SUM(number_of, add_numbers, NULL);
+    return add_row_of_doubles(&two_sum, row, length, true);
+}
+
+static const owk_vector_reducer numbers = VECTOR_SUM(number_of, add_numbers, add_row_of_numbers);
+
+#if OWK_WIDTH == 4
+
+OWK_FLATTEN void across_in_doubles(const owk_batch *batch, const owk_rows *rows) {
+    if (!owk_vectors_across(&numbers, &owk_sum_reducer, batch, rows))
+        across(batch, rows);
+}
+
+OWK_FLATTEN void across_in_registers(const owk_batch *batch, const owk_rows *rows) {
+    across_in_groups(&numbers, across_in_doubles, batch, rows, true);
+}
+
+static void along_in_registers(const owk_batch *batch, const owk_rows *rows, int64_t lane,
+                               int64_t length) {
+    along_in_eights(along, batch, rows, lane, length, true);
+}
+
+#else
 
 /* These two do nothing, and give false, for short rows and where doubles leave their range. */
 
 OWK_FLATTEN bool add_columns(const owk_batch *batch, const owk_rows *rows) {
-#if OWK_WIDTH == 4
-    return owk_vectors_across(&numbers, &owk_sum_reducer, batch, rows);
-#else
     if (batch->width < VEC_DOUBLES)
         return false;
     _Alignas(64) double sums[2 * COLUMN_PITCH];
@@ -139,21 +150,16 @@ OWK_FLATTEN bool add_columns(const owk_batch *batch, const owk_rows *rows) {
     owk_reduce_columns(&numbers, (char *)sums, COLUMN_PITCH, *rows, OW_FLOAT64, batch->width,
                        batch->options);
     return add_to_states(batch->states, 0, sums, COLUMN_PITCH, batch->width);
-#endif
 }
 
 /* For a block of rows. */
 OWK_FLATTEN bool add_rows(const owk_batch *batch, const owk_rows *rows, int64_t lane,
                           int64_t length) {
-#if OWK_WIDTH == 4
-    return owk_vectors_along(&numbers, &owk_sum_reducer, batch, rows, lane, length);
-#else
     if (length <= VEC_DOUBLES)
         return false;
     _Alignas(64) double sums[2 * ROW_PITCH];
     owk_reduce_rows(&numbers, (char *)sums, ROW_PITCH, *rows, OW_FLOAT64, length, batch->options);
     return add_to_states(batch->states, lane, sums, ROW_PITCH, rows->count);
-#endif
 }
 
 static void across_in_registers(const owk_batch *batch, const owk_rows *rows) {
@@ -170,6 +176,7 @@ static void along_in_registers(const owk_batch *batch, const owk_rows *rows, int
     }
 }
 
+#endif
 #endif
 
 static void start_with_marks(const owk_batch *batch) {

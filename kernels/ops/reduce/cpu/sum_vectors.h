@@ -1,6 +1,7 @@
 /* The vector form of a sum, which sums with and without NaNs share. */
 #pragma once
 
+#include "kernels/ops/reduce/cpu/biased_sums.h"
 #include "kernels/ops/reduce/cpu/sum.h"
 #include "kernels/ops/reduce/cpu/vectors.h"
 
@@ -37,6 +38,20 @@ static inline owk_vector_state add(owk_vector_state a, owk_vector_state b) {
 #ifndef OWK_COMPUTES_INTEGER
 
 enum { GROUP = 8 };
+
+/* With AVX2, two-sum is slower than the last level of cache. */
+enum { USES_BIASED_SUMS = OWK_WIDTH == 8 && VEC_DOUBLES == 4 };
+
+#define VECTOR_SUM(term, group_of_terms, row_of_terms)                                             \
+    {.lane_size = 8,                                                                               \
+     .real_count = OWK_WIDTH == 4 ? 1 : 2,                                                         \
+     .group = GROUP,                                                                               \
+     .streams = 4,                                                                                 \
+     .turn = 1,                                                                                    \
+     .of = (term),                                                                                 \
+     .reduce_group = (group_of_terms),                                                             \
+     .combine = add,                                                                               \
+     .reduce_row = USES_BIASED_SUMS ? (row_of_terms) : NULL}
 
 OWK_INLINE owk_vector_state add_group_of(owk_vector_state (*term)(vec_u8, owk_reduce_options),
                                          owk_vector_state sum, owk_vectors group,

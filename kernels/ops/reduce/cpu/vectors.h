@@ -42,6 +42,8 @@ typedef struct owk_vector_reducer {
     owk_vector_state (*combine)(owk_vector_state a, owk_vector_state b);
     /* If there is one, it must follow a run of up to 16 combinations, before the next group. */
     owk_vector_state (*normalize)(owk_vector_state state);
+    /* If there is one, it takes the place of owk_reduce_row, for rows of the compute type. */
+    owk_vector_state (*reduce_row)(const char *row, int64_t length);
 } owk_vector_reducer;
 
 OWK_INLINE int64_t owk_lanes_of(const owk_vector_reducer *reducer) {
@@ -204,10 +206,13 @@ OWK_INLINE void owk_reduce_rows(const owk_vector_reducer *reducer, char *restric
     for (int64_t first = 0; first < rows.count; first += together) {
         const int64_t count = owk_min(together, rows.count - first);
 #pragma GCC unroll 1
-        for (int64_t i = 0; i < count; i++)
+        for (int64_t i = 0; i < count; i++) {
+            const char *row = rows.data + (first + i) * rows.stride;
             owk_store_vector_state(reducer, each, together * lanes, i * lanes,
-                                   owk_reduce_row(reducer, rows.data + (first + i) * rows.stride,
-                                                  dtype, length, options));
+                                   reducer->reduce_row
+                                       ? reducer->reduce_row(row, length)
+                                       : owk_reduce_row(reducer, row, dtype, length, options));
+        }
         owk_store_vector_state(reducer, states, pitch, first * OWK_PARTS,
                                owk_fold_rows(reducer, each, together * lanes, count));
     }
