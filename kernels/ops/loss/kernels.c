@@ -12,10 +12,27 @@ OWK_PLANNING static ow_dtype dtype_of_arrays(const owk_call *call, const owk_los
     return is_shared ? dtype : OWK_COMPUTE;
 }
 
+/* Terms that are only summed may come in any order. That of a dense input spares its copy. */
+OWK_PLANNING static void follow_dense_input(const owk_loss_operands *of, owk_geometry *layout) {
+    for (int i = OWK_LOSS_SELF; i <= OWK_LOSS_TARGET; i++) {
+        const owk_geometry *own = &of->inputs[i]->geometry;
+        owk_geometry dense;
+        if (owk_ints_equal(owk_shape_of(own), owk_shape_of(layout)) &&
+            owk_dense(owk_shape_of(own), OW_MEMORY_FORMAT_NONE, own, &dense) == OW_OK &&
+            owk_ints_equal(owk_strides_of(own), owk_strides_of(&dense))) {
+            owk_geometry_copy(layout, own);
+            return;
+        }
+    }
+}
+
 OWK_PLANNING static ow_status run_elementwise(owk_call *call, owk_loss_operands of) {
     owk_geometry layout;
     OWK_TRY(owk_loss_layout(&of, &layout));
     const bool is_mean = of.reduction == OWK_LOSS_MEAN;
+    const bool keeps_terms = of.reduction == OWK_LOSS_NONE || owk_is_loss_gradient(of.formula);
+    if (!keeps_terms)
+        follow_dense_input(&of, &layout);
     owk_elementwise_loss loss = {
         .formula = of.formula,
         .dtype = dtype_of_arrays(call, &of),
@@ -31,7 +48,7 @@ OWK_PLANNING static ow_status run_elementwise(owk_call *call, owk_loss_operands 
         loss.inputs[i] =
             owk_stage_input(&staging, of.inputs[i], loss.dtype, loss.is_single[i] ? NULL : &layout);
     }
-    if (of.reduction == OWK_LOSS_NONE || owk_is_loss_gradient(of.formula))
+    if (keeps_terms)
         loss.terms = owk_stage_output(&staging, owk_result(call, 0), loss.dtype, &layout);
     else
         loss.total =

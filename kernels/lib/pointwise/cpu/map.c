@@ -1,8 +1,8 @@
 /* The pointwise engine on the CPU. It cuts the output into tiles, which do not depend on the number
  * of threads, and picks one of three tasks for them:
  *
- *   rows.c    nothing needs converting or repeating, and rows are not short
- *   strips.c  something does, and rows are long and adjacent
+ *   rows.c    nothing needs converting, and rows are not short
+ *   strips.c  something needs converting or repeating, and rows are long and adjacent
  *   tiles.c   anything else */
 #include "kernels/lib/pointwise/cpu/tiling.h"
 #include "kernels/lib/pointwise/integers.h"
@@ -78,6 +78,7 @@ static owk_map_loop *loop_on_rows(const owk_tiling *plan, const owk_direct_loops
         (plan->streams && has_long_rows(plan)))
         return NULL;
     unsigned arrays = 0;
+    bool has_one_dtype = true;
     for (int i = 0; i < plan->job->array_count; i++) {
         const owk_map_operand *input = &plan->operands[1 + i];
         const bool is_array = loop->strides[0][1 + i] != 0;
@@ -86,13 +87,19 @@ static owk_map_loop *loop_on_rows(const owk_tiling *plan, const owk_direct_loops
                              is_array ? loops->dtype : input->dtype))
             return NULL;
         arrays |= (unsigned)is_array << i;
+        has_one_dtype &= input->dtype == loops->dtype;
     }
     if (arrays + 1 == 1U << plan->job->array_count)
         return loop->shape[0] * owk_size_of(loops->dtype) >= SHORT_ROW_BYTES ? loops->on_arrays
                                                                              : NULL;
     if (loop->shape[0] < SHORT_ROW_OF_VALUES)
         return NULL;
-    return arrays == 1 ? loops->on_first_array : arrays == 2 ? loops->on_second_array : NULL;
+    owk_map_loop *on_values = arrays == 1   ? loops->on_first_array
+                              : arrays == 2 ? loops->on_second_array
+                                            : NULL;
+    /* The tiles of tiles.c are too small to read a transposed input well. */
+    return on_values || !has_one_dtype || !transposed_dimension(plan) ? on_values
+                                                                      : loops->on_arrays;
 }
 
 /* Whole rows where they fit, but at least a few cache lines' worth down a transposed input. */
@@ -100,7 +107,7 @@ static void shape_rows(owk_tiling *plan, int size) {
     const owk_loop *loop = &plan->tiles;
     int staged_size = 0;
     for (int i = 1; i < loop->operand_count; i++)
-        if (owk_is_staged(loop->strides[0][i], plan->operands[i].size))
+        if (owk_is_staged(plan, loop->strides[0][i], plan->operands[i].size))
             staged_size += plan->operands[i].size;
     const int transposed = transposed_dimension(plan);
     const int64_t most = staged_size ? OWK_STAGED_BYTES / staged_size : RUN_COLUMNS;
@@ -195,7 +202,9 @@ static void map_in_tiles(const owk_call *call, const owk_map_job *job, const owk
     }
     owk_map_loop_of(job, &plan.tiles);
     plan.streams = is_worth_streaming(call, job, bytes);
-    owk_task *task = cut_into_tiles(&plan, loop_on_rows(&plan, &loops), (int)widest);
+    owk_map_loop *on_rows = loop_on_rows(&plan, &loops);
+    plan.repeats_values = on_rows == loops.on_arrays;
+    owk_task *task = cut_into_tiles(&plan, on_rows, (int)widest);
     const int64_t work = owk_min(job->count, INT32_MAX) * widest * (job->array_count + 1);
     const int workers = owk_workers_for(job->is_slow ? work * SLOW_FACTOR : work);
     owk_parallel_in_shares(workers, owk_loop_count(&plan.tiles), 1, task, &plan);

@@ -33,8 +33,9 @@ static void map_tile(const owk_tiling *plan, const int64_t *offsets, int64_t row
         const owk_map_operand *input = &plan->operands[1 + i];
         planes[i] = input->plane;
         planes[i].data += offsets[1 + i];
-        is_cast[i] = input->plane.column_stride == 0 && input->dtype != job->compute;
-        if (owk_is_staged(input->plane.column_stride, input->size)) {
+        is_cast[i] = input->plane.column_stride == 0 && !plan->repeats_values &&
+                     input->dtype != job->compute;
+        if (owk_is_staged(plan, input->plane.column_stride, input->size)) {
             const owk_plane staged = {staging, columns * input->size, input->size};
             owk_copy_plane(staged, planes[i], rows, columns, input->size);
             planes[i] = staged;

@@ -21,6 +21,7 @@ typedef struct owk_tiling {
     int64_t rows, columns, all_rows, all_columns;
     int row_dim; /* 0 where a tile has one row */
     bool streams, prefetches;
+    bool repeats_values; /* along the rows, for a loop that takes only arrays */
     owk_loop tiles;
 } owk_tiling;
 
@@ -35,7 +36,9 @@ static inline int64_t owk_tile_columns(const owk_tiling *plan, const owk_cursor 
 }
 
 /* Whether owk_map_rows copies an input with this stride along the rows. */
-static inline bool owk_is_staged(int64_t stride, int size) { return stride != 0 && stride != size; }
+static inline bool owk_is_staged(const owk_tiling *plan, int64_t stride, int size) {
+    return stride == 0 ? plan->repeats_values : stride != size;
+}
 
 #define owk_map_rows OWK_PER_TARGET(owk_map_rows)
 owk_task owk_map_rows;

@@ -47,6 +47,15 @@ OWK_INLINE void transpose_lines(vec_u8 *points, owk_plane lines, int64_t length,
     }
 }
 
+/* Adjacent real lines: a row of them is half a vector. */
+OWK_INLINE void move_real_lanes(char *halves, owk_plane lines, int64_t length, const bool loads) {
+    enum { HALF = VEC_BYTES / 2 };
+    for (int64_t i = 0; i < length; i++, halves += HALF) {
+        char *row = owk_entry(lines, i, 0);
+        memcpy(loads ? halves : row, loads ? row : halves, HALF);
+    }
+}
+
 /* `lines` has a column for each lane. It gives false, and does nothing, for another layout. */
 OWK_INLINE bool move_lanes(vec_u8 *points, owk_plane lines, int64_t length, const bool loads,
                            const int size) {

@@ -68,8 +68,18 @@ static char *line_of(const pass *p, int which, const group *lines) {
 static bool move_directly(const pass *p, int which, const group *lines, vec_u8 *points) {
     const side *s = &p->sides[which];
     const owk_plane plane = {line_of(p, which, lines), s->stride, p->lines.strides[0][which]};
-    if (s->dtype != p->dtype || p->plan->format.is_one_line ||
+    if (p->plan->format.is_one_line ||
         owk_min(lines->count, owk_cursor_run(&lines->first, &p->lines)) < p->lanes)
+        return false;
+    if (s->is_paired && s->dtype == owk_part_dtype(p->dtype) &&
+        plane.column_stride == p->plan->format.size) {
+        if (which == OWK_INPUT)
+            move_real_lanes((char *)points, plane, s->count, true);
+        else
+            move_real_lanes((char *)points, plane, s->count, false);
+        return true;
+    }
+    if (s->dtype != p->dtype)
         return false;
     if (p->plan->format.size == 4)
         return which == OWK_INPUT ? move_lanes(points, plane, s->count, true, 4)
