@@ -7,6 +7,7 @@
 #if defined(OWK_COMPUTES_FLOAT) && OWK_WIDTH == 4
 
 typedef void loop_across(const owk_batch *batch, const owk_rows *rows);
+typedef void loop_on_groups(const owk_batch *batch, owk_rows rows, int64_t width);
 typedef void loop_along(const owk_batch *batch, const owk_rows *rows, int64_t first,
                         int64_t length);
 
@@ -67,10 +68,9 @@ OWK_INLINE void add_bfloat16_groups(const owk_vector_reducer *in_doubles, const 
         }
 }
 
-/* The first two arguments are the same sum in doubles, as a vector form and as a loop. */
-OWK_INLINE void across_in_groups(const owk_vector_reducer *in_doubles,
-                                 loop_across *across_in_doubles, const owk_batch *batch,
-                                 const owk_rows *rows, const bool skips_nans) {
+/* The two loops are functions of their own, so that the stack holds the vectors of only one. */
+OWK_INLINE void across_in_groups(loop_on_groups *add_groups, loop_across *across_in_doubles,
+                                 const owk_batch *batch, const owk_rows *rows) {
     const int64_t width = batch->width & -(VEC_BYTES / 2), count = rows->count & -GROUP;
     if (rows->dtype != OW_BFLOAT16 || width == 0) {
         across_in_doubles(batch, rows);
@@ -83,7 +83,7 @@ OWK_INLINE void across_in_groups(const owk_vector_reducer *in_doubles,
     for (int64_t first = 0; first < count; first += 4 * GROUP) {
         owk_rows band = {rows->data + first * rows->stride, OW_BFLOAT16, rows->stride,
                          owk_min(4 * GROUP, count - first), 0};
-        add_bfloat16_groups(in_doubles, batch, band, width, skips_nans);
+        add_groups(batch, band, width);
         band.data += width * 2;
         if (rest.width > 0)
             across_in_doubles(&rest, &band);

@@ -128,8 +128,12 @@ OWK_FLATTEN void across_in_doubles(const owk_batch *batch, const owk_rows *rows)
         across(batch, rows);
 }
 
+OWK_FLATTEN void add_groups(const owk_batch *batch, owk_rows rows, int64_t width) {
+    add_bfloat16_groups(&numbers, batch, rows, width, true);
+}
+
 OWK_FLATTEN void across_in_registers(const owk_batch *batch, const owk_rows *rows) {
-    across_in_groups(&numbers, across_in_doubles, batch, rows, true);
+    across_in_groups(add_groups, across_in_doubles, batch, rows);
 }
 
 static void along_in_registers(const owk_batch *batch, const owk_rows *rows, int64_t lane,

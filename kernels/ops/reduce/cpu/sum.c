@@ -27,8 +27,12 @@ OWK_FLATTEN void across_in_doubles(const owk_batch *batch, const owk_rows *rows)
         owk_sum_across(batch, rows);
 }
 
+OWK_FLATTEN void add_groups(const owk_batch *batch, owk_rows rows, int64_t width) {
+    add_bfloat16_groups(&vectors, batch, rows, width, false);
+}
+
 OWK_FLATTEN void across(const owk_batch *batch, const owk_rows *rows) {
-    across_in_groups(&vectors, across_in_doubles, batch, rows, false);
+    across_in_groups(add_groups, across_in_doubles, batch, rows);
 }
 
 OWK_FLATTEN void along(const owk_batch *batch, const owk_rows *rows, int64_t first,
